@@ -1,0 +1,46 @@
+"""What the engine borrows from the program around it. Each part is optional."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+
+class Model(Protocol):
+    def __call__(self, messages: Sequence[Mapping[str, str]], *, timeout: float) -> str:
+        """Return a model's answer, or raise. May overrun `timeout`."""
+
+
+class Search(Protocol):
+    def __call__(self, query: str) -> Sequence[Mapping[str, str]]:
+        """Return hits with `title`, `url` and `description`, or raise."""
+
+
+class Tools(Protocol):
+    def __call__(self, name: str, arguments: Mapping[str, Any]) -> str:
+        """Run one of the host's tools, and return its JSON text."""
+
+
+def _no_timezone() -> str:
+    return ""
+
+
+@dataclass(frozen=True)
+class Host:
+    home: Path | None = None
+    """Hermes' home: config.yaml, .env, state.db, skills."""
+    model: Model | None = None
+    search: Search | None = None
+    tools: Tools | None = None
+    timezone: Callable[[], str] = _no_timezone
+
+    def secret(self, name: str) -> str:
+        """Read a variable. This profile's .env wins, as one process can serve several profiles."""
+        if self.home and (self.home / ".env").is_file():
+            from dotenv import dotenv_values
+
+            values = dotenv_values(self.home / ".env", encoding="utf-8-sig", interpolate=False)
+            if value := values.get(name):
+                return value
+        return os.environ.get(name, "")

@@ -1,0 +1,31 @@
+"""The `plugins.entries.attune.settings` block of Hermes' config.yaml, validated."""
+
+from dataclasses import dataclass, replace
+
+from .fields import Place, Problem, integer, list_of, person, section, setting
+from .markers import MarkerSettings
+from .proactive import ProactiveSettings
+from .routing import RoutingSettings
+from .signals import SignalSettings
+from .sources import SourcesSettings, parse_sources
+
+
+@dataclass(frozen=True)
+class Settings:
+    budget_chars: int = setting(2_000, integer(0, 9_000))
+    owners: tuple[str, ...] = setting((), list_of(person))
+    retention_days: int = setting(30, integer(1, 3_650))
+    signals: SignalSettings = setting(SignalSettings(), section(SignalSettings))
+    markers: MarkerSettings = setting(MarkerSettings(), section(MarkerSettings))
+    context_sources: SourcesSettings = setting(SourcesSettings(), parse_sources)
+    routing: RoutingSettings = setting(RoutingSettings(), section(RoutingSettings))
+    proactive: ProactiveSettings = setting(ProactiveSettings(), section(ProactiveSettings))
+    problems: tuple[Problem, ...] = ()
+
+
+def parse_settings(raw: object) -> Settings:
+    """Never raises: each wrong value keeps its default and is listed in `problems`."""
+    place = Place()
+    settings = place.attempt(section(Settings), {} if raw is None else raw) or Settings()
+    problems = (replace(each, key=each.key or "settings") for each in place.problems)
+    return replace(settings, problems=tuple(problems))

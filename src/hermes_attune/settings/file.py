@@ -1,0 +1,74 @@
+"""Following config.yaml as it changes."""
+
+import logging
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..text.files import UnreadableFile, read_text
+from . import Settings, parse_settings
+from .fields import Problem, normal_key
+
+BLOCK = ("plugins", "entries", "attune", "settings")
+MAX_MB = 2
+
+logger = logging.getLogger(__name__)
+
+
+class SettingsFile:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._stamp: object = ()
+        self._settings = Settings()
+
+    def current(self) -> Settings:
+        """One `stat` while the file is unchanged."""
+        try:
+            status = self._path.stat()
+            stamp: object = (status.st_mtime_ns, status.st_size, status.st_ino)
+        except OSError:
+            stamp = None
+        with self._lock:
+            if stamp != self._stamp:
+                self._settings, self._stamp = self._load(), stamp
+                for problem in self._settings.problems:
+                    logger.warning("attune: %s", problem)
+            return self._settings
+
+    def _load(self) -> Settings:
+        try:
+            return parse_settings(dig(read_config(self._path), *BLOCK))
+        except UnreadableFile as error:
+            # A half-saved file should not undo the last good settings.
+            return replace(self._settings, problems=(Problem("config.yaml", "", str(error)),))
+
+
+def read_config(path: Path) -> Mapping[str, Any]:
+    """All of config.yaml; empty if there is none. Raises UnreadableFile."""
+    import yaml
+
+    if not path.exists():
+        return {}
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        config = yaml.load(read_text(path, max_mb=MAX_MB), loader)
+    except (yaml.YAMLError, RecursionError) as error:
+        # The parser's own message quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}" if mark else ""
+        cause = getattr(error, "problem", None) or type(error).__name__
+        raise UnreadableFile(f"{path} is not valid YAML{where}: {cause}") from None
+    if config is not None and not isinstance(config, Mapping):
+        raise UnreadableFile(f"{path} must hold a mapping of keys to values")
+    return config or {}
+
+
+def dig(config: object, *keys: str) -> Any:
+    for key in keys:
+        if not isinstance(config, Mapping):
+            return None
+        config = next((value for name, value in config.items() if normal_key(name) == key), None)
+    return config

@@ -1,0 +1,45 @@
+"""The `proactive` section."""
+
+import re
+from dataclasses import dataclass
+from datetime import time
+
+from .fields import Invalid, Place, boolean, choice, integer, list_of, person, setting
+
+KINDS = ("stuck", "meeting", "ci", "review", "disk", "battery", "drowsiness", "load")
+_CLOCK = r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?"
+_SPAN = re.compile(rf"{_CLOCK}\s*(?:-|–|—|to)\s*{_CLOCK}")
+
+
+@dataclass(frozen=True)
+class QuietHours:
+    """Equal ends mean that there are none."""
+
+    start: time = time(0)
+    end: time = time(0)
+
+    def __contains__(self, clock: time) -> bool:
+        if self.start <= self.end:
+            return self.start <= clock < self.end
+        return clock >= self.start or clock < self.end
+
+
+def _quiet_hours(value: object, place: Place) -> QuietHours:
+    written = str(value).strip().lower()
+    if written in ("", "false", "off", "none"):
+        return QuietHours()
+    span = _SPAN.fullmatch(written)
+    if not span:
+        raise Invalid('use 24-hour times such as "22:00-08:00", or off')
+    start_hour, start_minute, end_hour, end_minute = (int(part or 0) for part in span.groups())
+    return QuietHours(time(start_hour % 24, start_minute), time(end_hour % 24, end_minute))
+
+
+@dataclass(frozen=True)
+class ProactiveSettings:
+    enabled: bool = setting(False, boolean)
+    quiet_hours: QuietHours = setting(QuietHours(time(22), time(8)), _quiet_hours)
+    daily_cap: int = setting(3, integer(0, 100))
+    disabled: tuple[str, ...] = setting((), list_of(choice(*KINDS)))
+    desktop: bool = setting(False, boolean)
+    owner: str = setting("local", person)

@@ -1,0 +1,1 @@
+"""States and topics, their nudges, fading and escalation."""

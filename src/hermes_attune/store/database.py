@@ -1,0 +1,191 @@
+"""A SQLite file that may be locked, full, read-only or corrupt without costing a turn."""
+
+import atexit
+import contextlib
+import logging
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from .schema import migrate
+
+BUSY_WAIT_MS = 250
+PATIENT_WAIT_MS = 3_000
+"""For commands, ticks and the last flush, where no turn is waiting."""
+IMPATIENT_FOR_S = 5.0
+"""After one wait in vain, later writes do not wait for this long."""
+MAX_BACKLOG = 5_000
+
+logger = logging.getLogger(__name__)
+_open_databases: "weakref.WeakSet[Database]" = weakref.WeakSet()
+
+
+class StoreError(Exception):
+    """The store cannot be used now. The message says why."""
+
+
+class Database:
+    """`read` and `write` never raise; `transaction` is for work that must know that it was saved.
+
+    A write that fails waits in memory, and goes in, in order, with the next one that succeeds.
+    """
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self.last_error = ""
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+        self._wait_ms = -1
+        self._impatient_until = 0.0
+        self._lock = threading.RLock()
+        self._backlog: deque[tuple[str, Sequence[Any]]] = deque(maxlen=MAX_BACKLOG)
+        _open_databases.add(self)
+
+    def read(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._lock:
+            if self._backlog:
+                self._flush()
+            if self._connection is None and self.path and not os.path.exists(self.path):  # noqa: PTH110
+                return []  # reading creates nothing
+            try:
+                return self._connect().execute(sql, values).fetchall()
+            except (sqlite3.Error, OSError, UnicodeError) as error:
+                self._failed(error)
+                return []
+
+    def write(self, sql: str, values: Sequence[Any] = ()) -> None:
+        with self._lock:
+            self._backlog.append((sql, values))
+            self._flush()
+
+    @contextlib.contextmanager
+    def transaction(self, *, patient: bool = False) -> Iterator[sqlite3.Connection]:
+        """Hold the write lock, across threads and processes. Raises StoreError."""
+        with self._lock:
+            try:
+                connection = self._connect(patient)
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    self._apply_backlog(connection)
+                    yield connection
+            except (sqlite3.Error, OSError) as error:
+                self._failed(error)
+                raise StoreError(self.last_error) from error
+            self._backlog.clear()
+            self.last_error = ""
+
+    def close(self) -> None:
+        with self._lock:
+            if self._backlog:
+                self._flush(patient=True)
+            self._disconnect()
+
+    def _flush(self, *, patient: bool = False) -> None:
+        with contextlib.suppress(StoreError), self.transaction(patient=patient):
+            pass
+
+    def _apply_backlog(self, connection: sqlite3.Connection) -> None:
+        for sql, values in self._backlog:
+            try:
+                connection.execute(sql, values)
+            except (UnicodeError, sqlite3.IntegrityError, sqlite3.ProgrammingError) as error:
+                # Such a write can never succeed, and must not block the ones behind it.
+                logger.warning("attune: a value could not be stored: %s", type(error).__name__)
+
+    def _connect(self, patient: bool = False) -> sqlite3.Connection:
+        if self._connection and self.path and self._inode != _inode_of(self.path):
+            self._disconnect()  # another process set the file aside, or uninstalled it
+        if patient:
+            wait_ms = PATIENT_WAIT_MS
+        else:
+            wait_ms = 0 if time.monotonic() < self._impatient_until else BUSY_WAIT_MS
+        if self._connection is None:
+            self._connection = self._open(wait_ms)
+        elif wait_ms != self._wait_ms:
+            self._connection.execute(f"PRAGMA busy_timeout = {wait_ms}")
+        self._wait_ms = wait_ms
+        return self._connection
+
+    def _open(self, wait_ms: int) -> sqlite3.Connection:
+        if self.path:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Never open an existing file here: closing it would drop this process's SQLite locks.
+            with contextlib.suppress(FileExistsError):
+                self.path.touch(mode=0o600, exist_ok=False)
+            self._inode = _inode_of(self.path)
+        connection = sqlite3.connect(
+            self.path or ":memory:",
+            timeout=wait_ms / 1000,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        try:
+            _prefer_wal(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA secure_delete = ON")
+            migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            with contextlib.suppress(sqlite3.Error):
+                self._connection.close()
+            self._connection = None
+
+    def _failed(self, error: Exception) -> None:
+        message = f"{self.path}: {error}"
+        if message != self.last_error:
+            logger.warning("attune: the store is unavailable: %s", message)
+        self.last_error = message
+        code = (getattr(error, "sqlite_errorcode", None) or 0) & 0xFF
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            if self._wait_ms:
+                self._impatient_until = time.monotonic() + IMPATIENT_FOR_S
+        elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            self._set_aside()
+        elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR) and self.path:
+            self._disconnect()  # a new connection sees a mended disk or mode
+
+    def _set_aside(self) -> None:
+        self._disconnect()
+        if self.path is None or self._inode != _inode_of(self.path):
+            return
+        aside = f"{self.path.name}.corrupt-{time.time_ns()}"
+        for suffix in ("-wal", "-shm", ""):
+            with contextlib.suppress(OSError):
+                Path(f"{self.path}{suffix}").rename(self.path.with_name(aside + suffix))
+
+
+def _prefer_wal(connection: sqlite3.Connection) -> None:
+    try:
+        connection.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            raise
+        # Network file systems refuse WAL; the default journal works there.
+
+
+def _inode_of(path: Path) -> int:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return -1
+
+
+@atexit.register
+def _flush_at_exit() -> None:
+    for database in list(_open_databases):
+        if database._backlog and database._lock.acquire(timeout=1):
+            try:
+                database._flush(patient=True)
+            finally:
+                database._lock.release()

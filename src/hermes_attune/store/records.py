@@ -1,0 +1,147 @@
+"""Keyed state and timed events, each tied to the person and chat that `forget` erases by."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .database import Database
+
+PRUNE_EVERY_S = 3_600
+PRUNE_BATCH = 500
+DAY_S = 86_400
+
+T = TypeVar("T")
+_GET = (
+    "SELECT value FROM state WHERE key = ? AND person = ? AND chat = ?"
+    " AND (expires_at IS NULL OR expires_at > ?)"
+)
+_PUT = "INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?, ?)"
+
+
+@dataclass(frozen=True)
+class Event:
+    at: float
+    kind: str
+    turn_id: str
+    session_id: str
+    person: str
+    chat: str
+    data: Any
+
+
+class Store(Database):
+    """Values are JSON. A path of None keeps everything in memory.
+
+    State without a `ttl` stays until it is forgotten; events last for the retention period.
+    """
+
+    def __init__(self, path: Path | None, clock: Callable[[], float] = time.time) -> None:
+        super().__init__(path)
+        self.clock = clock
+        self._pruned_at = float("-inf")
+
+    def get(self, key: str, default: Any = None, *, person: str = "", chat: str = "") -> Any:
+        rows = self.read(_GET, (key, person, chat, self.clock()))
+        return json.loads(rows[0][0]) if rows else default
+
+    def put(
+        self, key: str, value: Any, *, person: str = "", chat: str = "", ttl: float | None = None
+    ) -> None:
+        self.write(_PUT, (key, person, chat, json.dumps(value), self._expiry(ttl)))
+
+    def update(
+        self,
+        key: str,
+        change: Callable[[Any], T],
+        *,
+        person: str = "",
+        chat: str = "",
+        ttl: float | None = None,
+        patient: bool = False,
+    ) -> T:
+        """Replace a value (None if unset) with `change(value)`, atomically. Raises StoreError.
+
+        `change` runs under the write lock: keep it short, and do not use the store in it.
+        """
+        with self.transaction(patient=patient) as connection:
+            row = connection.execute(_GET, (key, person, chat, self.clock())).fetchone()
+            value = change(json.loads(row[0]) if row else None)
+            connection.execute(_PUT, (key, person, chat, json.dumps(value), self._expiry(ttl)))
+        return value
+
+    def delete(self, key: str, *, person: str = "", chat: str = "") -> None:
+        self.write("DELETE FROM state WHERE key = ? AND person = ? AND chat = ?", (key, person, chat))
+
+    def scan(self, prefix: str) -> list[tuple[str, str, str, Any]]:
+        """Key, person, chat and value of all state whose key starts with `prefix`."""
+        rows = self.read(
+            "SELECT key, person, chat, value FROM state WHERE key >= ? AND key < ?"
+            " AND (expires_at IS NULL OR expires_at > ?)",
+            (prefix, prefix + "\U0010ffff", self.clock()),
+        )
+        return [(key, person, chat, json.loads(value)) for key, person, chat, value in rows]
+
+    def add_event(
+        self,
+        kind: str,
+        data: Any,
+        *,
+        at: float | None = None,
+        turn_id: str = "",
+        session_id: str = "",
+        person: str = "",
+        chat: str = "",
+    ) -> None:
+        at = self.clock() if at is None else at
+        self.write(
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (at, kind, turn_id, session_id, person, chat, json.dumps(data)),
+        )
+
+    def events(self, kind: str, *, since: float = 0.0) -> list[Event]:
+        rows = self.read(
+            "SELECT at, kind, turn_id, session_id, person, chat, data FROM events"
+            " WHERE kind = ? AND at >= ? ORDER BY id",
+            (kind, since),
+        )
+        return [Event(*row[:-1], data=json.loads(row[-1])) for row in rows]  # type: ignore[misc]
+
+    def prune(self, now: float, retention_days: float) -> None:
+        """Drop what is past retention: hourly, and in batches so that no turn pays for it all."""
+        if 0 <= now - self._pruned_at < PRUNE_EVERY_S:
+            return
+        cutoff = now - retention_days * DAY_S
+        self.write("DELETE FROM state WHERE expires_at <= ?", (self.clock(),))
+        finished = True
+        for table in ("turns", "events"):
+            expired = f"SELECT id FROM {table} WHERE at < ? LIMIT {PRUNE_BATCH}"
+            if count := len(self.read(expired, (cutoff,))):
+                self.write(f"DELETE FROM {table} WHERE id IN ({expired})", (cutoff,))
+                finished = finished and count < PRUNE_BATCH
+        if finished:
+            self._pruned_at = now
+
+    def forget(self, person: str | None = None, chat: str | None = None) -> int:
+        """Erase everything, or one person's data, or theirs in one chat. Raises StoreError.
+
+        What is about the person and tied to no chat, such as their zone, goes in each case.
+        Mutes stay: being forgotten must not turn the plugin back on. Returns the turns erased.
+        """
+        where, values = "1", []
+        if person is not None:
+            where, values = "person = ?", [person]
+            if chat is not None:
+                where, values = "person = ? AND chat IN (?, '')", [person, chat]
+        with self.transaction(patient=True) as connection:
+            erased = connection.execute(f"DELETE FROM turns WHERE {where}", values).rowcount
+            connection.execute(f"DELETE FROM events WHERE {where}", values)
+            connection.execute(f"DELETE FROM state WHERE {where} AND key != 'mute'", values)
+        # Deleted pages are zeroed, but their old copies stay in the log until it is emptied.
+        self.read("PRAGMA wal_checkpoint(TRUNCATE)")
+        return erased
+
+    def _expiry(self, ttl: float | None) -> float | None:
+        return None if ttl is None else self.clock() + ttl

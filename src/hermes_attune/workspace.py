@@ -1,0 +1,50 @@
+"""One profile's settings, store and host services."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .host import Host
+from .settings import Settings
+from .settings.file import SettingsFile
+from .store import Store
+
+
+@dataclass(frozen=True)
+class Workspace:
+    settings: Callable[[], Settings]
+    """Call it each time: edits apply without a restart."""
+    store: Store
+    host: Host
+
+    @classmethod
+    def at(cls, home: Path, host: Host | None = None) -> "Workspace":
+        store = Store(data_dir(home) / "attune.db")
+        return cls(SettingsFile(home / "config.yaml").current, store, host or Host(home))
+
+    @property
+    def home(self) -> Path:
+        if self.host.home is None:
+            raise ValueError("this needs a Hermes home folder, and none was given")
+        return self.host.home
+
+
+def data_dir(home: Path) -> Path:
+    return home / "attune"
+
+
+def default_home() -> Path:
+    """Where Hermes keeps its files, found the way that Hermes finds it."""
+    if chosen := os.environ.get("HERMES_HOME", "").strip():
+        return Path(chosen)
+    if sys.platform == "win32":
+        root = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local") / "hermes"
+    else:
+        root = Path.home() / ".hermes"
+    try:
+        profile = (root / "active_profile").read_text(encoding="utf-8").strip()
+    except (OSError, UnicodeError):
+        return root
+    return root / "profiles" / profile if profile not in ("", "default") else root
