@@ -1,0 +1,1 @@
+"""Retraining the shipped weights. Nothing here is needed at run time."""

@@ -1,0 +1,1 @@
+"""The data and the recipe of the state and topic detector."""
