@@ -78,7 +78,9 @@ def real_turns(data: Path, *splits: str) -> Iterator[Row]:
                     continue
                 states, borderline, topics = map(_names, by_hash[digest(row["text"])])
                 labels, judged = states | topics, judged - borderline | TOPICS_JUDGED_ON_REAL_TURNS
-            yield Row(row["text"], labels & judged, judged, row["lang"], source, row["group"], split)
+            yield Row(
+                row["text"], labels & judged, judged, row["lang"], source, row["group"], split
+            )
 
 
 def records(path: Path) -> Iterator[dict[str, Any]]:
