@@ -72,7 +72,7 @@ class Engine:
         self.workspace = workspace
         self.sources = Sources(workspace, sources)
 
-    def prepare(self, turn: Turn, *, live: bool = True) -> Briefing:
+    def prepare(self, turn: Turn, *, live: bool = True, journaled: bool = True) -> Briefing:
         started = time.monotonic()
         if turn.platform.lower() in AUTOMATED_PLATFORMS:
             return Briefing(dropped={"everything": f"no person wrote this {turn.platform} turn"})
@@ -97,7 +97,7 @@ class Engine:
             parts.total.dropped["everything"] = "muted in this chat"
         else:
             self._run_features(moment, parts)
-        return self._finish(moment, parts, started)
+        return self._finish(moment, parts, started, journaled)
 
     def close(self) -> None:
         self.sources.close()
@@ -125,7 +125,7 @@ class Engine:
             self.sources.warm(moment, likely_fetches(moment, self.sources.zone(moment.speaker)))
         return help_in_turn(moment, self.sources.conditions(moment))
 
-    def _finish(self, moment: Moment, parts: "_Parts", started: float) -> Briefing:
+    def _finish(self, moment: Moment, parts: "_Parts", started: float, journaled: bool) -> Briefing:
         total = parts.total
         kept, over_budget = fit(total.items, moment.settings.budget_chars)
         total.dropped.update(over_budget)
@@ -144,8 +144,9 @@ class Engine:
             "timings_ms": parts.timings_ms,
             "elapsed_ms": _ms_since(started),
         }
-        journal.record(moment.store, moment.turn, moment.speaker, note, details)
-        moment.store.prune(moment.turn.now, moment.settings.retention_days)
+        if journaled:
+            journal.record(moment.store, moment.turn, moment.speaker, note, details)
+            moment.store.prune(moment.turn.now, moment.settings.retention_days)
         return Briefing(
             note=note,
             signals=moment.signals,

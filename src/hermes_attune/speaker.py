@@ -7,7 +7,18 @@ from .turn import Turn
 
 LOCAL = "local"
 LOCAL_PLATFORMS = frozenset({"cli", "tui", "desktop", "acp"})
-AUTOMATED_PLATFORMS = frozenset({"cron", "subagent", "curator", "kanban", "webhook"})
+AUTOMATED_PLATFORMS = frozenset(
+    {
+        "cron",
+        "subagent",
+        "curator",
+        "kanban",
+        "review",
+        "webhook",
+        "msgraph_webhook",
+        "homeassistant",
+    }
+)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from .fields import Place, Problem, integer, list_of, person, section, setting
 from .markers import MarkerSettings
 from .proactive import ProactiveSettings
 from .routing import RoutingSettings
-from .signals import SignalSettings
+from .signals import SignalSettings, parse_signals
 from .sources import SourcesSettings, parse_sources
 
 
@@ -15,7 +15,7 @@ class Settings:
     budget_chars: int = setting(2_000, integer(0, 9_000))
     owners: tuple[str, ...] = setting((), list_of(person))
     retention_days: int = setting(30, integer(1, 3_650))
-    signals: SignalSettings = setting(SignalSettings(), section(SignalSettings))
+    signals: SignalSettings = setting(SignalSettings(), parse_signals)
     markers: MarkerSettings = setting(MarkerSettings(), section(MarkerSettings))
     context_sources: SourcesSettings = setting(SourcesSettings(), parse_sources)
     routing: RoutingSettings = setting(RoutingSettings(), section(RoutingSettings))

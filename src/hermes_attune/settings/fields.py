@@ -165,7 +165,7 @@ def mapping_of(parse_value: Parser[T]) -> Parser[Mapping[str, T]]:
         if not isinstance(value, Mapping):
             raise Invalid("use a mapping of names to values")
         parsed = {
-            str(name).strip().lower(): place.child(name).attempt(parse_value, raw)
+            normal_key(name): place.child(name).attempt(parse_value, raw)
             for name, raw in value.items()
         }
         return {name: each for name, each in parsed.items() if each is not None}

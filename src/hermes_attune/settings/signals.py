@@ -14,10 +14,23 @@ from .fields import (
     normal_key,
     section,
     setting,
+    suggest,
     text,
 )
 from .patterns import pattern
 
+STATES = (
+    "frustration",
+    "confusion",
+    "urgency",
+    "fatigue",
+    "learning",
+    "exploration",
+    "celebration",
+    "anxiety",
+    "overwhelm",
+    "deep_work",
+)
 MAX_NUDGE_CHARS = 400
 _patterns = list_of(pattern, commas=False)
 
@@ -29,19 +42,39 @@ def _nudge(value: object, place: Place) -> str:
     return quote_safe(written, MAX_NUDGE_CHARS)
 
 
+def _name(value: object, place: Place) -> str:
+    return normal_key(text(value, place))
+
+
 @dataclass(frozen=True)
 class CustomState:
     patterns: tuple[re.Pattern[str], ...] = setting((), _patterns)
     nudge: str = setting("", _nudge)
 
 
-def _name(value: object, place: Place) -> str:
-    return normal_key(text(value, place))
+_custom_fields = section(CustomState)
+
+
+def _custom_state(value: object, place: Place) -> CustomState:
+    problems_before = len(place.problems)
+    state = _custom_fields(value, place)
+    if not (state.patterns and state.nudge) and len(place.problems) == problems_before:
+        raise Invalid("give it both `patterns` and a `nudge`")
+    return state
 
 
 @dataclass(frozen=True)
 class SignalSettings:
     enabled: bool = setting(True, boolean)
     disabled: tuple[str, ...] = setting((), list_of(_name))
-    custom: Mapping[str, CustomState] = setting({}, mapping_of(section(CustomState)))
+    custom: Mapping[str, CustomState] = setting({}, mapping_of(_custom_state))
     topics: Mapping[str, tuple[re.Pattern[str], ...]] = setting({}, mapping_of(_patterns))
+
+
+def parse_signals(value: object, place: Place) -> SignalSettings:
+    signals = section(SignalSettings)(value, place)
+    known = [*STATES, *signals.custom, "all"]
+    for name in signals.disabled:
+        if name not in known:
+            place.child("disabled").reject(name, f"no such state; {suggest(name, known)}")
+    return signals

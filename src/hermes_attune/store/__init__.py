@@ -1,6 +1,6 @@
 """SQLite: the journal, per-person state, caches and events."""
 
 from .database import StoreError
-from .records import Event, Store
+from .records import DryStore, Event, Store
 
-__all__ = ["Event", "Store", "StoreError"]
+__all__ = ["DryStore", "Event", "Store", "StoreError"]

@@ -16,4 +16,6 @@ def set_muted(store: Store, person: str, chat: str, muted: bool) -> None:
 
 
 def all_muted(store: Store) -> list[tuple[str, str]]:
-    return [(person, chat) for key, person, chat, muted in store.scan(_KEY) if key == _KEY and muted]
+    return [
+        (person, chat) for key, person, chat, muted in store.scan(_KEY) if key == _KEY and muted
+    ]

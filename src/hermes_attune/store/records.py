@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -73,7 +73,12 @@ class Store(Database):
         return value
 
     def delete(self, key: str, *, person: str = "", chat: str = "") -> None:
-        self.write("DELETE FROM state WHERE key = ? AND person = ? AND chat = ?", (key, person, chat))
+        self.write(
+            "DELETE FROM state WHERE key = ? AND person = ? AND chat = ?", (key, person, chat)
+        )
+
+    def delete_all(self, prefix: str) -> None:
+        self.write("DELETE FROM state WHERE key >= ? AND key < ?", (prefix, prefix + "\U0010ffff"))
 
     def scan(self, prefix: str) -> list[tuple[str, str, str, Any]]:
         """Key, person, chat and value of all state whose key starts with `prefix`."""
@@ -145,3 +150,15 @@ class Store(Database):
 
     def _expiry(self, ttl: float | None) -> float | None:
         return None if ttl is None else self.clock() + ttl
+
+
+class DryStore(Store):
+    """Reads like the real store and saves nothing."""
+
+    def write(self, sql: str, values: Sequence[Any] = ()) -> None:
+        pass
+
+    def update(
+        self, key: str, change: Callable[[Any], T], *, person: str = "", chat: str = "", **_: Any
+    ) -> T:
+        return change(self.get(key, person=person, chat=chat))

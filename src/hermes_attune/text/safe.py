@@ -16,7 +16,9 @@ _MENTION = re.compile(r"(?<![A-Za-z0-9])@|@(?=everyone|here|channel|room)", re.I
 # Hermes' gateway uploads the file that follows this tag in a reply.
 _MEDIA_TAG = re.compile(r"(MEDIA):", re.IGNORECASE)
 _URL = re.compile(r"\b([a-z][a-z0-9+.-]{1,15}://)(?:[^/\s]*@)?([^/?#\s'\"]*)[^\s'\"]*", re.I)
-_CREDENTIAL = re.compile(r"\b(bearer|basic|token|password|api[_-]?key)([ =:]+)[\w.+/=~-]{12,}", re.I)
+_CREDENTIAL = re.compile(
+    r"\b(bearer|basic|token|password|api[_-]?key)([ =:]+)[\w.+/=~-]{12,}", re.I
+)
 
 
 def quote_safe(text: str, limit: int = 200) -> str:

@@ -1,0 +1,135 @@
+"""`explain`: what would be added to a message, and why."""
+
+import argparse
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..briefing import Briefing
+from ..engine import Engine
+from ..store import DryStore
+from ..text.files import read_text
+from ..text.history import text_of
+from ..turn import Turn
+from ..workspace import Workspace
+from .causes import describe_causes
+from .errors import CommandError
+
+MAX_INPUT_MB = 200
+_NO_ROUTE = {"category": None, "confidence": 0.0, "toolsets": [], "tools": []}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="*", metavar="TEXT", help="the message")
+    parser.add_argument(
+        "--jsonl",
+        metavar="FILE",
+        help='read {"text": …, "history": […]} lines; - is standard input',
+    )
+    parser.add_argument("--tools", metavar="FILE", help="rank the tools in this JSON Lines file")
+    parser.add_argument(
+        "--live", action="store_true", help="resolve markers and call remote sources too"
+    )
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> int:
+    if bool(args.text) == bool(args.jsonl):
+        raise CommandError("give either a message or --jsonl FILE")
+    if not args.live:
+        # Lines of a file are judged alone, whatever this user has muted or marked wrong.
+        workspace = replace(workspace, store=DryStore(None if args.jsonl else workspace.store.path))
+    explainer = _Explainer(workspace, args.live, args.tools)
+    try:
+        if args.jsonl:
+            for line in _lines(read_text(args.jsonl, max_mb=MAX_INPUT_MB)):
+                print(json.dumps(explainer.answer_line(*line)))
+        else:
+            print(_describe(explainer.brief(" ".join(args.text), [], "explain")))
+    finally:
+        explainer.engine.close()
+    return 0
+
+
+class _Explainer:
+    def __init__(self, workspace: Workspace, live: bool, tools_file: str | None) -> None:
+        self.engine = Engine(workspace)
+        self._live = live
+        self._catalog = None
+        if tools_file:
+            from ..routing.catalog_file import read_catalog
+
+            self._catalog = read_catalog(tools_file)
+
+    def brief(self, text: str, history: list[dict[str, Any]], session_id: str) -> Briefing:
+        turn = Turn(text, history=history, session_id=session_id, cwd=str(Path.cwd()))
+        briefing = self.engine.prepare(turn, live=self._live, journaled=False)
+        from ..routing.explanation import explain_route
+
+        route = explain_route(text, history, self.engine.workspace, self._catalog)
+        return replace(briefing, route=route)
+
+    def answer_line(self, number: int, line: str) -> dict[str, Any]:
+        try:
+            text, history = _parse(line)
+        except ValueError as error:
+            return {"error": f"line {number}: {error}"}
+        briefing = self.brief(text, history, f"explain-{number}")
+        return {
+            "signals": _rounded(briefing.signals),
+            "topics": _rounded(briefing.topics),
+            "markers": [
+                {"kind": each["kind"], "query": each["query"]} for each in briefing.markers
+            ],
+            "route": {name: briefing.route.get(name, empty) for name, empty in _NO_ROUTE.items()},
+            "note": briefing.note,
+        }
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    # Not `splitlines`: JSON strings may hold a raw U+2028. Joined files may each bring a BOM.
+    for number, line in enumerate(text.split("\n"), 1):
+        if line := line.strip().lstrip("\ufeff"):
+            yield number, line
+
+
+def _parse(line: str) -> tuple[str, list[dict[str, Any]]]:
+    try:
+        row = _lower_keys(json.loads(line, strict=False))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not JSON ({error.msg}, column {error.colno})") from None
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    if not isinstance(row, dict) or not isinstance(row.get("text"), str | list):
+        raise ValueError('needs an object with a "text" string')
+    history = row.get("history") or []
+    if not isinstance(history, list) or not all(isinstance(each, dict) for each in history):
+        raise ValueError('"history" must be a list of {"role", "content"} objects')
+    messages = [_lower_keys(each) for each in history]
+    if not all(isinstance(each.get("role"), str) for each in messages):
+        raise ValueError('each "history" entry needs a "role"')
+    return text_of(row["text"]), [
+        {**each, "role": each["role"].strip().lower()} for each in messages
+    ]
+
+
+def _lower_keys(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    # A key that is already spelled right wins over a look-alike.
+    return {key.strip().lower(): each for key, each in value.items()} | value
+
+
+def _rounded(scores: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(score, 3) for name, score in scores.items()}
+
+
+def _describe(briefing: Briefing) -> str:
+    lines = [briefing.note or "Nothing would be added.", ""]
+    lines += describe_causes(briefing.signals, briefing.topics, briefing.cues, briefing.dropped)
+    lines += [f'marker: {each["kind"]} "{each["query"]}"' for each in briefing.markers]
+    lines += [f"receipt: {receipt}" for receipt in briefing.receipts]
+    if toolsets := briefing.route.get("toolsets"):
+        lines.append(f"likely toolsets: {', '.join(toolsets)} ({briefing.route['confidence']:.2f})")
+    return "\n".join(lines).strip()

@@ -1,0 +1,51 @@
+"""`set`: check and save one setting."""
+
+import argparse
+import re
+from collections.abc import Mapping
+
+import yaml
+
+from ..settings.editing import SettingRefused, set_settings
+from ..settings.file import BLOCK
+from ..text.safe import without_secrets
+from ..workspace import Workspace
+from .errors import CommandError
+
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("key", metavar="KEY", help="a dotted key, such as routing.mode")
+    parser.add_argument(
+        "value", metavar="VALUE", help="a word, a number, [a, list] or {a: mapping}"
+    )
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> int:
+    key = args.key.removeprefix(".".join(BLOCK) + ".")
+    save(workspace, {key: _typed(args.value)})
+    print(f"Saved {key} = {without_secrets(args.value)}. It applies from the next message.")
+    return 0
+
+
+def save(workspace: Workspace, changes: Mapping[str, object]) -> None:
+    try:
+        set_settings(workspace.home / "config.yaml", changes)
+    except SettingRefused as error:
+        raise CommandError(f"nothing was saved: {error}") from None
+
+
+def _typed(written: str) -> object:
+    """Narrower than YAML, which would read 22:00 as a number and `a: b` as a mapping."""
+    value = written.strip()
+    if value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if number := _NUMBER.fullmatch(value):
+        return float(value) if number[1] else int(value)
+    if value[:1] + value[-1:] in ("[]", "{}"):
+        try:
+            return yaml.safe_load(value)
+        except yaml.YAMLError:
+            pass
+    return value

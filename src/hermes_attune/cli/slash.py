@@ -1,0 +1,115 @@
+"""`/attune …`: each action is on the sender's own data."""
+
+from collections.abc import Callable
+
+from ..settings.fields import normal_key, suggest
+from ..settings.signals import STATES
+from ..signals import feedback
+from ..sources.zones import set_zone, zone_of
+from ..speaker import Speaker
+from ..store import StoreError
+from ..store.mutes import is_muted, set_muted
+from ..text.safe import quote_safe
+from ..workspace import Workspace
+from .forget import erase
+from .why import describe_last_turn
+
+_USAGE = "/attune why | wrong [STATE] | mute | unmute | forget | timezone [ZONE] | snooze 2h"
+
+
+def answer(workspace: Workspace, speaker: Speaker, arguments: str) -> str:
+    name, _, rest = " ".join(arguments.split()).partition(" ")
+    action = _ACTIONS.get(name.lower() or "status")
+    if action is None or (rest and action not in (_wrong, _timezone, _snooze)):
+        return f'attune does not know "{quote_safe(arguments, 40)}". Use: {_USAGE}'
+    try:
+        return action(workspace, speaker, rest)
+    except StoreError as error:
+        cause = f" ({error})" if speaker.private else ""
+        return f"Nothing was changed: attune's store cannot be written{cause}. Try again shortly."
+
+
+def mute(workspace: Workspace, speaker: Speaker, _: str) -> str:
+    set_muted(workspace.store, speaker.person, speaker.chat, True)
+    return "Muted: attune adds nothing to your messages here until you unmute it."
+
+
+def unmute(workspace: Workspace, speaker: Speaker, _: str) -> str:
+    set_muted(workspace.store, speaker.person, speaker.chat, False)
+    return "Unmuted."
+
+
+def _status(workspace: Workspace, speaker: Speaker, _: str) -> str:
+    settings = workspace.settings()
+    state = "muted" if is_muted(workspace.store, speaker) else "on"
+    lines = [
+        f"attune is {state} for you here.",
+        f"You are {speaker.person}, {'an owner' if speaker.owner else 'not an owner'}.",
+    ]
+    if speaker.owner and not speaker.direct:
+        lines.append("Private sources are not used in this chat.")
+    switches = {
+        "signals": settings.signals.enabled,
+        "markers": settings.markers.enabled,
+        "proactive": settings.proactive.enabled,
+    }
+    features = [f"{name} {'on' if enabled else 'off'}" for name, enabled in switches.items()]
+    lines.append(f"Features: {', '.join(features)}, routing {settings.routing.mode}.")
+    if settings.problems and speaker.private:
+        lines += [f"Wrong setting: {problem}" for problem in settings.problems]
+    return "\n".join([*lines, _USAGE])
+
+
+def _why(workspace: Workspace, speaker: Speaker, _: str) -> str:
+    return describe_last_turn(workspace, speaker)
+
+
+def _forget(workspace: Workspace, speaker: Speaker, _: str) -> str:
+    return erase(workspace, speaker.person, speaker.chat)
+
+
+def _wrong(workspace: Workspace, speaker: Speaker, written: str) -> str:
+    known = [*STATES, *workspace.settings().signals.custom]
+    state = normal_key(written)
+    if state and state not in known:
+        return f'There is no state "{quote_safe(written, 40)}"; {suggest(state, known)}'
+    states = [state] if state else feedback.last_nudged(workspace.store, speaker)
+    if not states:
+        return "No recent message of yours got a nudge here. Name a state: /attune wrong urgency"
+    learnable = [each for each in states if each in STATES]
+    if not learnable:
+        return "That nudge comes from a pattern in signals.custom; change the pattern there."
+    feedback.mark_wrong(workspace.store, speaker, learnable)
+    what = " and ".join(learnable) if speaker.direct else "that nudge"
+    return (
+        f"Noted: {what} will need stronger evidence in your messages. /attune forget undoes this."
+    )
+
+
+def _timezone(workspace: Workspace, speaker: Speaker, written: str) -> str:
+    if not written:
+        zone = getattr(zone_of(workspace, speaker.person), "key", "this machine's")
+        return f"Your time zone is {zone}. To change it: /attune timezone Europe/Lisbon"
+    try:
+        return f"Your time zone is now {set_zone(workspace, speaker.person, written)}."
+    except ValueError as error:
+        return f'"{quote_safe(written, 40)}": {error}'
+
+
+def _snooze(workspace: Workspace, speaker: Speaker, written: str) -> str:
+    from ..proactive.snooze import snooze
+
+    return snooze(workspace, speaker, written)
+
+
+_ACTIONS: dict[str, Callable[[Workspace, Speaker, str], str]] = {
+    "status": _status,
+    "help": _status,
+    "why": _why,
+    "wrong": _wrong,
+    "mute": mute,
+    "unmute": unmute,
+    "forget": _forget,
+    "timezone": _timezone,
+    "snooze": _snooze,
+}

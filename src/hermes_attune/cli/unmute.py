@@ -1,0 +1,16 @@
+"""`unmute`, for the local user."""
+
+import argparse
+
+from ..speaker import LOCAL_SPEAKER
+from ..workspace import Workspace
+from . import slash
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "This is for the local user. In a chat, send /attune unmute."
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> int:
+    print(slash.unmute(workspace, LOCAL_SPEAKER, ""))
+    return 0

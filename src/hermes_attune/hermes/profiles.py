@@ -1,0 +1,88 @@
+"""One engine for each Hermes profile, since one gateway can serve several."""
+
+import functools
+import importlib.util
+import os
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..engine import Engine
+from ..host import Host
+from ..workspace import Workspace, default_home
+from . import guarded
+
+Context = Callable[[], Any]
+"""Gives Hermes' PluginContext."""
+
+
+class Profiles:
+    def __init__(self, ctx: Any) -> None:
+        self._ctx = ctx
+        self._engines: dict[Path, Engine] = {}
+        self._lock = threading.Lock()
+
+    def engine(self) -> Engine:
+        """The engine of the profile that is active on this thread."""
+        home = Path(guarded.call("hermes_constants", "get_hermes_home") or default_home())
+        with self._lock:
+            if home not in self._engines:
+                self._engines[home] = Engine(Workspace.at(home, _host(home, lambda: self._ctx)))
+            return self._engines[home]
+
+
+def standalone_workspace() -> Workspace:
+    """For `hermes-attune`: with Hermes' services if it is installed here, else without."""
+    home = default_home()
+    if importlib.util.find_spec("hermes_cli") is None:
+        return Workspace.at(home, Host(home, timezone=lambda: _timezone(home)))
+    os.environ["HERMES_HOME"] = str(home)
+    return Workspace.at(home, _host(home, _standalone_context))
+
+
+@functools.cache
+def _standalone_context() -> Any:
+    guarded.call("hermes_cli.env_loader", "load_hermes_dotenv")
+    from hermes_cli.plugins import PluginContext, PluginManifest, get_plugin_manager
+
+    manager = get_plugin_manager()
+    manager.discover_and_load()  # search providers are plugins too
+    return PluginContext(PluginManifest(name="attune"), manager)
+
+
+def _host(home: Path, context: Context) -> Host:
+    def model(messages: Sequence[Mapping[str, str]], *, timeout: float) -> str:
+        from .model import complete
+
+        return complete(context(), home, messages, timeout=timeout)
+
+    def search(query: str) -> Sequence[Mapping[str, str]]:
+        from .search import web_search
+
+        return web_search(context(), query)
+
+    def tools(name: str, arguments: Mapping[str, Any]) -> str:
+        from .tools import call_tool
+
+        return call_tool(context(), name, arguments)
+
+    return Host(home, model, search, tools, timezone=lambda: _timezone(home))
+
+
+def _timezone(home: Path) -> str:
+    """Hermes' own clock caches one zone a process, so it would be wrong for a second profile."""
+    if chosen := os.environ.get("HERMES_TIMEZONE", "").strip():
+        return chosen
+    path = home / "config.yaml"
+    try:
+        return _configured_timezone(path, path.stat().st_mtime_ns)
+    except (OSError, ValueError):
+        return ""
+
+
+@functools.lru_cache(maxsize=32)
+def _configured_timezone(path: Path, modified_ns: int) -> str:
+    from ..settings.file import read_config
+
+    return str(read_config(path).get("timezone") or "").strip()

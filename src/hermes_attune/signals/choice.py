@@ -1,0 +1,41 @@
+"""Which of the states that fired get a nudge."""
+
+from collections.abc import Iterable
+
+MAX_NUDGES = 2
+# What it costs to ignore a state, dearest first. A user's own states come before all of these.
+_RANK = (
+    "frustration",
+    "urgency",
+    "overwhelm",
+    "anxiety",
+    "confusion",
+    "fatigue",
+    "deep_work",
+    "learning",
+    "exploration",
+    "celebration",
+)
+_WANT_LESS = ("urgency", "overwhelm", "fatigue", "deep_work")
+_WANT_MORE = ("learning", "exploration")
+_CONFLICTS = {
+    *(frozenset((less, more)) for less in _WANT_LESS for more in _WANT_MORE),
+    frozenset(("frustration", "celebration")),
+    frozenset(("deep_work", "celebration")),
+    frozenset(("deep_work", "confusion")),
+}
+
+
+def choose(states: Iterable[str]) -> tuple[list[str], dict[str, str]]:
+    """The states to nudge for, in order, and the others with the reason."""
+    chosen: list[str] = []
+    passed_over: dict[str, str] = {}
+    for state in sorted(states, key=lambda state: _RANK.index(state) if state in _RANK else -1):
+        rival = next((each for each in chosen if frozenset((each, state)) in _CONFLICTS), None)
+        if rival:
+            passed_over[state] = f"conflicts with {rival}"
+        elif len(chosen) == MAX_NUDGES:
+            passed_over[state] = f"at most {MAX_NUDGES} nudges a turn"
+        else:
+            chosen.append(state)
+    return chosen, passed_over

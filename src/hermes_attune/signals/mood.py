@@ -1,0 +1,70 @@
+"""What carries over from one message to the next, and how it fades."""
+
+import zlib
+from dataclasses import asdict, dataclass
+
+from ..moment import Moment
+
+FADE_PER_TURN = 0.7
+HALF_LIFE_S = 30 * 60
+PERSISTING = 0.4
+"""Reached by frustration one or two messages ago, within about 25 or 9 minutes."""
+HABIT_RATE = 0.15
+_NEGLIGIBLE = 0.02
+_KEY = "mood"
+
+
+@dataclass(frozen=True)
+class Mood:
+    """A person's recent frustration in one conversation, and how often they write in capitals."""
+
+    heat: float = 0.0
+    shout_habit: float = 0.0
+
+    @property
+    def persisting(self) -> bool:
+        return self.heat >= PERSISTING
+
+    def after(self, states: dict[str, float], shouted: bool) -> "Mood":
+        heat = self.heat + 1 if "frustration" in states else self.heat
+        return Mood(
+            heat=0.0 if "celebration" in states and "frustration" not in states else heat,
+            shout_habit=self.shout_habit + HABIT_RATE * (shouted - self.shout_habit),
+        )
+
+
+def recall(moment: Moment) -> Mood:
+    """The mood that this message arrives into."""
+    speaker = moment.speaker
+    saved = (
+        None if speaker.shared else moment.store.get(_KEY, person=speaker.person, chat=speaker.chat)
+    )
+    if not saved:
+        return Mood()
+    # A /retry sends the same words from the same point, and must not count as saying them twice.
+    retried = saved["message"] == _identity(moment)
+    mood = Mood(**saved["before" if retried else "after"])
+    if saved["session"] != moment.turn.session_id:
+        return Mood(shout_habit=mood.shout_habit)
+    fading = 0.5 ** (max(0.0, moment.turn.now - saved["at"]) / HALF_LIFE_S)
+    return Mood(mood.heat * fading * (1 if retried else FADE_PER_TURN), mood.shout_habit)
+
+
+def remember(moment: Moment, before: Mood, after: Mood) -> None:
+    speaker = moment.speaker
+    if speaker.shared or max(before.heat, after.heat, after.shout_habit) < _NEGLIGIBLE:
+        return
+    saved = {
+        "before": asdict(before),
+        "after": asdict(after),
+        "message": _identity(moment),
+        "session": moment.turn.session_id,
+        "at": moment.turn.now,
+    }
+    ttl = moment.settings.retention_days * 86_400
+    moment.store.put(_KEY, saved, person=speaker.person, chat=speaker.chat, ttl=ttl)
+
+
+def _identity(moment: Moment) -> list[int]:
+    depth = sum(message.get("role") == "user" for message in moment.turn.history)
+    return [depth, zlib.crc32(moment.typed.encode())]

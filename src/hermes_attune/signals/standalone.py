@@ -1,0 +1,26 @@
+"""One message in, states or a nudge out: no settings, history or store."""
+
+from ..text.note import wrap
+from ..text.own_words import own_words
+from ..text.wrappers import unwrap
+from . import detector
+from .choice import choose
+from .nudges import NUDGES
+
+
+def detect_signals(message: str) -> dict[str, bool]:
+    """Whether the writer shows each of the ten states."""
+    fired = _states(message)
+    return {state: state in fired for state in detector.STATES}
+
+
+def build_nudge_prefix(message: str) -> str:
+    """A `[Context: …]` note and a blank line, or "" when nothing fires."""
+    chosen, _ = choose(_states(message))
+    return wrap([NUDGES[state] for state in chosen]) + "\n\n" if chosen else ""
+
+
+def _states(message: str) -> dict[str, float]:
+    if not isinstance(message, str):
+        raise TypeError(f"message must be a str, not {type(message).__name__}")
+    return detector.read(own_words(unwrap(message) or "")).states

@@ -1,0 +1,64 @@
+"""From a message's states to its nudges."""
+
+from ..briefing import Contribution, Item, Priority
+from ..moment import Moment
+from ..settings.patterns import first_match
+from ..settings.signals import SignalSettings
+from ..text.safe import quote_safe
+from . import detector, mood
+from .choice import choose
+from .feedback import NUDGE_PREFIX, marked_wrong
+from .nudges import CHANGE_APPROACH, NUDGES
+
+MAX_CUE_CHARS = 40
+
+
+def steer(moment: Moment) -> Contribution:
+    """Sets `moment.signals` and `moment.topics`. Topics are read even when nudges are off."""
+    settings = moment.settings.signals
+    before = mood.recall(moment)
+    reading = detector.read(
+        moment.words,
+        history=moment.turn.history,
+        shout_habit=before.shout_habit,
+        marked_wrong=marked_wrong(moment.store, moment.speaker),
+    )
+    states, topics, cues = dict(reading.states), dict(reading.topics), dict(reading.cues)
+    own_states = {name: own.patterns for name, own in settings.custom.items() if own.nudge}
+    for fired, own in ((states, own_states), (topics, settings.topics)):
+        for name, patterns in own.items():
+            if (cue := first_match(patterns, moment.words)) is not None:
+                fired[name], cues[name] = 1.0, [cue]
+    moment.topics = topics
+    part = Contribution()
+    if settings.enabled and "all" not in settings.disabled:
+        moment.signals = {name: p for name, p in states.items() if name not in settings.disabled}
+        part.dropped = {
+            NUDGE_PREFIX + name: "turned off in signals.disabled"
+            for name in states
+            if name in settings.disabled
+        }
+        _add_nudges(part, moment.signals, settings, before)
+        mood.remember(moment, before, before.after(moment.signals, reading.shouted))
+    part.details["cues"] = {
+        name: [quote_safe(cue, MAX_CUE_CHARS) for cue in found]
+        for name, found in cues.items()
+        if name in moment.signals or name in topics
+    }
+    return part
+
+
+def _add_nudges(
+    part: Contribution, states: dict[str, float], settings: SignalSettings, before: mood.Mood
+) -> None:
+    chosen, passed_over = choose(states)
+    part.dropped |= {NUDGE_PREFIX + name: reason for name, reason in passed_over.items()}
+    for state in chosen:
+        own = settings.custom.get(state)
+        if own and own.nudge:
+            nudge = own.nudge
+        elif state == "frustration" and before.persisting:
+            nudge, part.details["escalated"] = CHANGE_APPROACH, True
+        else:
+            nudge = NUDGES[state]
+        part.items.append(Item(NUDGE_PREFIX + state, nudge, Priority.NUDGE))

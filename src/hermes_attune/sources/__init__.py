@@ -1,0 +1,1 @@
+"""Context sources: the protocol, its registry, and the built-in sources."""

@@ -1,0 +1,95 @@
+"""What a context source is. An outside source need import none of this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import Protocol, runtime_checkable
+
+from ..alert import Alert
+from ..speaker import LOCAL_SPEAKER, Speaker
+from ..turn import Turn
+
+
+@runtime_checkable
+class ContextSource(Protocol):
+    """Supplies text about the user's surroundings.
+
+    A source may also have `async fetch(turn, topics)`, `async alerts(now)`, `topics` (those
+    that mean that the message asks about it) and `private` (true unless it says otherwise).
+    """
+
+    name: str
+    poll_interval: float
+    """Seconds between polls; 0 means on demand only."""
+
+    async def poll(self) -> str | None:
+        """What is worth saying unasked, or None. It is sent when it is new or has changed."""
+
+    async def on_signals(self, signals: dict[str, bool]) -> str | None:
+        """Called when a state or topic fires."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceTurn(Turn):
+    """The turn that `fetch` is given, with what the engine has worked out about it."""
+
+    words: str = ""
+    speaker: Speaker = LOCAL_SPEAKER
+    signals: Mapping[str, float] = field(default_factory=dict)
+    zone: tzinfo = UTC
+    notes: Sequence[str] = ()
+    """Our earlier notes that the model can still see."""
+    room: int = 1_000
+    """The most characters that an answer can have and still be sent whole."""
+
+
+class SourceError(Exception):
+    """A failure with a message fit to show: the cause and the fix, and no secret."""
+
+    def __init__(self, message: str, *, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """Seconds that the service asked us to stay away."""
+
+
+class BuiltInSource:
+    """Defaults for the built-in sources, each made as `Source(options, workspace)`.
+
+    Every call runs on a thread of its own, so a method may block.
+    """
+
+    name: str
+    poll_interval: float = 0
+    private = True
+    remote = False
+    """Reaches another program or machine, so a dry run leaves it alone."""
+    topics: frozenset[str] = frozenset()
+    """`fetch` is called when one of these fires, and the turn waits for it."""
+    ttl: float = 60
+    """Seconds for which an answer of `fetch` stays fresh."""
+    serves_stale = True
+    """False where an old answer is worse than none."""
+    per_turn = False
+    """The answer depends on the message: `fetch` is called whenever any state or topic fires,
+    and its answer is never cached or given to another turn."""
+    per_directory = False
+    """The answer depends on `turn.cwd`: `poll_in` and `alerts_in` are called with it, in place of
+    `poll` and `alerts`, and each directory has its own cache."""
+
+    async def poll(self) -> str | None:
+        return None
+
+    async def on_signals(self, signals: dict[str, bool]) -> str | None:
+        return None
+
+    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
+        return None
+
+    async def alerts(self, now: float) -> Sequence[Alert]:
+        return ()
+
+    async def poll_in(self, directory: str) -> str | None:
+        return await self.poll()
+
+    async def alerts_in(self, directory: str, now: float) -> Sequence[Alert]:
+        return await self.alerts(now)

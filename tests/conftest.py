@@ -1,0 +1,78 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hermes_attune import cli
+from hermes_attune.workspace import Workspace
+from rig.hermes import Hermes
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty Hermes home, so that no test can reach the real one."""
+    path = tmp_path / "home"
+    path.mkdir()
+    monkeypatch.setenv("HERMES_HOME", str(path))
+    return path
+
+
+@pytest.fixture
+def configure(home):
+    """Write the plugin's settings into the `home` fixture's config.yaml."""
+
+    def write(**block):
+        plugins = {"enabled": ["attune"], "entries": {"attune": {"settings": block}}}
+        draft = home / "config.draft"
+        draft.write_text(json.dumps({"plugins": plugins}), encoding="utf-8")
+        draft.replace(home / "config.yaml")
+
+    return write
+
+
+@pytest.fixture
+def command(home, capsys):
+    """Run a command in this process, without Hermes. Returns its exit code and its output."""
+
+    def run(*arguments):
+        workspace = Workspace.at(home)
+        try:
+            code = cli.run(list(map(str, arguments)), "hermes attune", lambda: workspace)
+        except SystemExit as stop:
+            code = stop.code
+        workspace.store.close()
+        captured = capsys.readouterr()
+        return code, captured.out + captured.err
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _long_lived_hermes(tmp_path_factory):
+    rig = Hermes(tmp_path_factory.mktemp("hermes"))
+    yield rig
+    rig.close()
+
+
+@pytest.fixture
+def hermes(_long_lived_hermes):
+    """Real Hermes with the plugin. Its processes are shared between tests, so turns are cheap."""
+    _long_lived_hermes.reset()
+    return _long_lived_hermes
+
+
+@pytest.fixture
+def fresh_hermes(tmp_path):
+    """A Hermes of this test's own, for restarts and settings that Hermes reads only at start."""
+    rig = Hermes(tmp_path / "hermes")
+    yield rig
+    rig.close()

@@ -1,0 +1,1 @@
+"""Drives real Hermes against the loopback model."""
