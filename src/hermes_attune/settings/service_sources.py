@@ -1,0 +1,146 @@
+"""The options of the sources that read this machine or an outside service.
+
+An address may be written as `${NAME}`, to take it from Hermes' .env.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import ClassVar
+from urllib.parse import urlsplit
+
+from .fields import Invalid, Parser, Place, boolean, choice, list_of, number, setting, text
+from .source_options import Question, SourceOptions
+
+CALDAV_PASSWORD = "ATTUNE_CALDAV_PASSWORD"
+GITHUB_TOKEN = "ATTUNE_GITHUB_TOKEN"
+IMAP_PASSWORD = "ATTUNE_IMAP_PASSWORD"
+NEUROSKILL_TOKEN = "ATTUNE_NEUROSKILL_TOKEN"
+HOME_ASSISTANT_TOKEN = "ATTUNE_HASS_TOKEN"
+
+
+def _address(*schemes: str, bare: str = "") -> Parser[str]:
+    """A URL with one of `schemes`. A host alone gets the scheme `bare`, if there is one."""
+
+    def parse(value: object, place: Place) -> str:
+        written = text(value, place)
+        if not written or "${" in written:
+            return written
+        if bare and "://" not in written:
+            written = f"{bare}://{written}"
+        try:
+            parts = urlsplit(written)
+            usable = parts.scheme in schemes and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise Invalid(f"use an address that starts with {':// or '.join(schemes)}://")
+        return written
+
+    return parse
+
+
+def _email(value: object, place: Place) -> str:
+    address = text(value, place).lower().removeprefix("mailto:")
+    if not re.fullmatch(r"[^@\s]+@[^@\s]+", address):
+        raise Invalid("use an email address")
+    return address
+
+
+def _entity(value: object, place: Place) -> str:
+    entity = text(value, place).lower()
+    if not re.fullmatch(r"[a-z0-9_]+\.[a-z0-9_]+", entity):
+        raise Invalid("use a Home Assistant entity id, such as sensor.sleep_score")
+    return entity
+
+
+_web = _address("https", "http")
+_paths = list_of(text, commas=False)
+
+
+@dataclass(frozen=True)
+class SystemOptions(SourceOptions):
+    disks: tuple[str, ...] = setting((), _paths)
+    """A folder on each disk to watch. Empty means those of the home folder and Hermes' home."""
+    disk_percent: float = setting(90.0, number(0, 100))
+    battery_percent: float = setting(15.0, number(0, 100))
+
+    SETUP: ClassVar[tuple[Question, ...]] = ()
+
+
+@dataclass(frozen=True)
+class ActivityOptions(SourceOptions):
+    repositories: tuple[str, ...] = setting((), _paths)
+    """Read as well as the agent's working directory."""
+
+    SETUP: ClassVar[tuple[Question, ...]] = (
+        Question("A repository to follow besides the working directory", "repositories"),
+    )
+
+
+@dataclass(frozen=True)
+class CalendarOptions(SourceOptions):
+    urls: tuple[str, ...] = setting((), _paths)
+    """Feeds, files, or folders of files."""
+    caldav_url: str = setting("", _address("https", "http", bare="https"))
+    caldav_user: str = setting("", text)
+    google: bool = setting(True, boolean)
+    """Use Hermes' Google Workspace skill, where it is installed and signed in."""
+    emails: tuple[str, ...] = setting((), list_of(_email))
+    """The owner's addresses, by which a declined invitation is known."""
+
+    SETUP: ClassVar[tuple[Question, ...]] = (
+        Question("A calendar feed's address or an .ics file", "urls", "ATTUNE_CALENDAR_URL"),
+        Question("A CalDAV server's address", "caldav_url"),
+        Question("Your CalDAV user name", "caldav_user"),
+        Question("Your CalDAV password", secret=CALDAV_PASSWORD),
+        Question("Your email address, to leave out invitations that you declined", "emails"),
+    )
+
+
+@dataclass(frozen=True)
+class WeatherOptions(SourceOptions):
+    place: str = setting("", text)
+    """A name such as `Portland, Maine`, or `latitude, longitude`."""
+    units: str = setting("metric", choice("metric", "imperial"))
+    forecast_url: str = setting("https://api.open-meteo.com", _web)
+    geocoding_url: str = setting("https://geocoding-api.open-meteo.com", _web)
+
+    SETUP: ClassVar[tuple[Question, ...]] = (
+        Question("Your town, or its latitude and longitude (sent to Open-Meteo)", "place"),
+        Question("Units: metric or imperial", "units"),
+    )
+
+
+@dataclass(frozen=True)
+class HealthOptions(SourceOptions):
+    neuroskill_url: str = setting("", _address("http", "https", bare="http"))
+    """Empty means its usual ports on this machine, unless `entities` are listed."""
+    home_assistant_url: str = setting("", _web)
+    """Empty means Hermes' HASS_URL."""
+    entities: tuple[str, ...] = setting((), list_of(_entity))
+    alerts: bool = setting(False, boolean)
+    write_labels: bool = setting(False, boolean)
+
+    SETUP: ClassVar[tuple[Question, ...]] = (
+        Question("NeuroSkill's address, if it is not the usual one", "neuroskill_url"),
+        Question("Home Assistant's address, for a wearable", "home_assistant_url"),
+        Question("A long-lived Home Assistant token", secret=HOME_ASSISTANT_TOKEN),
+        Question("The wearable's entity ids, separated by commas", "entities"),
+    )
+
+
+@dataclass(frozen=True)
+class NotificationsOptions(SourceOptions):
+    github: bool = setting(True, boolean)
+    """Use GitHub, where there is a token."""
+    github_url: str = setting("https://api.github.com", _web)
+    imap_url: str = setting("", _address("imaps", "imap", bare="imaps"))
+    """The server, and after a slash the mailbox if it is not INBOX."""
+    imap_user: str = setting("", text)
+
+    SETUP: ClassVar[tuple[Question, ...]] = (
+        Question("A classic GitHub token with the repo scope", secret=GITHUB_TOKEN),
+        Question("Your IMAP server, such as imap.example.com", "imap_url"),
+        Question("Your IMAP user name", "imap_user"),
+        Question("Your IMAP password or app password", secret=IMAP_PASSWORD),
+    )
