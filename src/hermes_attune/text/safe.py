@@ -32,6 +32,11 @@ def quote_safe(text: str, limit: int = 200) -> str:
     return line[: max(0, limit - 1)].rstrip() + "…" if limit > 0 else ""
 
 
+def verbatim_safe(text: str) -> str:
+    """For text whose lines and punctuation matter: it only loses the power to close a note."""
+    return _visible(text).replace("[", "⟦").replace("]", "⟧")
+
+
 def without_secrets(text: str) -> str:
     """Cut each URL down to its host, since a feed's address is its password, and mask tokens."""
     return _CREDENTIAL.sub(r"\1\2…", _URL.sub(r"\1\2/…", text))

@@ -1,0 +1,1 @@
+"""Predicting the tools that a message needs, and folding the rest."""
