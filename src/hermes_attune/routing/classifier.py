@@ -1,0 +1,115 @@
+"""From a message and its context to a probability for each toolset."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from ..text.linear import Feature, LinearModel, probability
+from .context import Context
+from .features import features_of
+from .toolsets import TOOLSETS, toolset_of
+
+WEIGHTS = Path(__file__).parent / "weights"
+LABELS = ("none", *TOOLSETS)
+"""The order of every list of shares. The first stands for "no tool"."""
+
+_LANE_OF = {label: lane for lane, label in enumerate(LABELS)}
+_SURELY_ALONE = 0.05
+_CALLED_WEIGHT = 0.5
+_REQUEST_WEIGHT = 0.8
+_TALK_WEIGHT = 0.25
+
+
+class Classifier:
+    """`topic` tells which toolset a text is about; `follow_up`, whether it leans on the context."""
+
+    def __init__(self, topic: LinearModel, follow_up: LinearModel) -> None:
+        self.topic, self.follow_up = topic, follow_up
+
+    def shares(self, features: Sequence[Feature], context: Context) -> tuple[list[float], float]:
+        """A share for each of `LABELS`, adding up to 1, and how far the context decided them."""
+        own = self._topic_of(features)
+        if not (context.closing or context.requests):
+            return own, 0.0
+        leaning = self._leaning(features, own, context.asked)
+        if leaning < _SURELY_ALONE:
+            return own, 0.0
+        inherited = self._inherited(context)
+        return [a + leaning * (b - a) for a, b in zip(own, inherited, strict=True)], leaning
+
+    def confidence(self, share: float, *, of_no_tool: bool) -> float:
+        """How often an answer with this share is right, as fitted on held-out rows."""
+        kind = "none" if of_no_tool else "tool"
+        slope, offset = self.topic.extra[f"{kind}_slope"], self.topic.extra[f"{kind}_offset"]
+        return probability(slope * logit(share) + offset)
+
+    def _topic_of(self, features: Sequence[Feature]) -> list[float]:
+        return softmax(self.topic.logits(features))
+
+    def _leaning(self, features: Sequence[Feature], own: list[float], asked: bool) -> float:
+        wording = self.follow_up.logits(features)[0]
+        signs = leaning_signs(wording, len(features), own, asked)
+        weights = self.follow_up.extra
+        return probability(sum(weights[name] * value for name, value in signs.items()))
+
+    def _inherited(self, context: Context) -> list[float]:
+        """Pool the offer, the request behind it, and the tools just used."""
+        pooled = [0.0] * len(LABELS)
+        for text in dict.fromkeys((context.last_sentence, context.closing)):
+            if text:
+                alone = context.last_sentence == context.closing
+                _pool(pooled, self._topic_of(features_of(text)), 1.0 if alone else 0.5)
+        weight = _REQUEST_WEIGHT
+        for request in context.requests:
+            features = features_of(request)
+            own = self._topic_of(features)
+            leaning = self._leaning(features, own, asked=False)
+            _pool(pooled, own, weight * (1 - leaning))
+            weight *= leaning  # an earlier "yes" or "Leeds" passes its say further back
+            if weight < _SURELY_ALONE:
+                break
+        used = {toolset for name in context.called if (toolset := toolset_of(name))} - {"clarify"}
+        for toolset in used:
+            pooled[_LANE_OF[toolset]] += _CALLED_WEIGHT / len(used)
+        total = sum(pooled)
+        return [share / total for share in pooled] if total else [1.0, *pooled[1:]]
+
+
+def _pool(pooled: list[float], shares: list[float], weight: float) -> None:
+    # "Where?" names no tool, which says little against the request that it answers.
+    shares[0] *= _TALK_WEIGHT
+    # A text that is sure of its subject has more say than one that is not.
+    weight *= max(shares)
+    pooled[:] = [total + weight * share for total, share in zip(pooled, shares, strict=True)]
+
+
+def leaning_signs(wording: float, size: int, own: Sequence[float], asked: bool) -> dict[str, float]:
+    """The evidence that a message continues the last one, by the name of its weight."""
+    return {
+        "always": 1.0,
+        "wording": wording,
+        "length": math.log(size + 1),
+        "asked": float(asked),
+        "names_a_tool": max(own[1:]),
+        "is_talk": own[0],
+    }
+
+
+def softmax(logits: Sequence[float]) -> list[float]:
+    highest = max(logits)
+    odds = [math.exp(each - highest) for each in logits]
+    total = sum(odds)
+    return [each / total for each in odds]
+
+
+def logit(share: float) -> float:
+    share = min(max(share, 1e-4), 1 - 1e-4)
+    return math.log(share / (1 - share))
+
+
+@cache
+def shipped() -> Classifier:
+    return Classifier(
+        LinearModel.load(WEIGHTS / "toolsets.gz"), LinearModel.load(WEIGHTS / "follow_up.gz")
+    )

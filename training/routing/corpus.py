@@ -1,0 +1,59 @@
+"""The router's labelled requests.
+
+A row of rows/LANGUAGE/*.tsv is: toolsets (commas between, `-` for none), the assistant's last
+message (`-` for none), the user's message, and optionally the user's message before that.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hermes_attune.routing.toolsets import TOOLSETS
+from hermes_attune.text.files import UnreadableFile, read_text
+
+ROWS = Path(__file__).parent / "rows"
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    toolsets: tuple[str, ...]
+    language: str = "en"
+    assistant: str = ""
+    earlier: str = ""
+    source: str = "written"
+
+    @property
+    def history(self) -> list[dict[str, str]]:
+        turns = (("user", self.earlier), ("assistant", self.assistant))
+        return [{"role": role, "content": text} for role, text in turns if text]
+
+
+def written(split: str) -> list[Request]:
+    """The model-written rows of `train`, `dev` or `test`."""
+    return [row for path in sorted(ROWS.glob(f"*/{split}-*.tsv")) for row in _rows_of(path)]
+
+
+def _rows_of(path: Path) -> Iterator[Request]:
+    for number, line in enumerate(read_text(path, max_mb=20).split("\n"), 1):
+        if not line.strip():
+            continue
+        cells = ["" if cell == "-" else cell for cell in line.split("\t")]
+        toolsets = tuple(filter(None, cells[0].split(",")))
+        if len(cells) not in (3, 4) or not set(toolsets) <= set(TOOLSETS):
+            raise UnreadableFile(f"{path}, line {number}: needs known toolsets and 3 or 4 columns")
+        yield Request(cells[2], toolsets, path.parent.name, cells[1], "".join(cells[3:]))
+
+
+def json_lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in read_text(path, max_mb=50).split("\n") if line.strip()]
+
+
+def public(data: Path, *, train_ok: bool) -> list[Request]:
+    """Requests from public data sets: those that may be trained on, or those that may not."""
+    return [
+        Request(row["text"], tuple(row["toolsets"]), row["lang"], source=row["source"])
+        for row in json_lines(data / "routing" / "intents.jsonl")
+        if row["train_ok"] == train_ok
+    ]
