@@ -120,10 +120,13 @@ class Engine:
     def _help(self, moment: Moment) -> Contribution:
         from .proactive.anticipation import likely_fetches
         from .proactive.in_turn import help_in_turn
+        from .proactive.struggle import read_work
 
+        work = read_work(moment.turn.history, moment.typed)
         if moment.live:
-            self.sources.warm(moment, likely_fetches(moment, self.sources.zone(moment.speaker)))
-        return help_in_turn(moment, self.sources.conditions(moment))
+            zone = self.sources.zone(moment.speaker)
+            self.sources.warm(moment, likely_fetches(moment, zone, work))
+        return help_in_turn(moment, self.sources.conditions(moment), work)
 
     def _finish(self, moment: Moment, parts: "_Parts", started: float, journaled: bool) -> Briefing:
         total = parts.total

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import time
 
-from .fields import Invalid, Place, boolean, choice, integer, list_of, person, setting
+from .fields import Invalid, Place, boolean, choice, integer, list_of, setting
 
 KINDS = ("stuck", "meeting", "ci", "review", "disk", "battery", "drowsiness", "load")
 _CLOCK = r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?"
@@ -42,4 +42,3 @@ class ProactiveSettings:
     daily_cap: int = setting(3, integer(0, 100))
     disabled: tuple[str, ...] = setting((), list_of(choice(*KINDS)))
     desktop: bool = setting(False, boolean)
-    owner: str = setting("local", person)

@@ -1,0 +1,112 @@
+"""The Hermes cron job that runs `tick`, and who reads what it prints."""
+
+import contextlib
+import sqlite3
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from . import guarded, launcher
+from .turns import true_chat_type
+
+JOB_NAME = "attune alerts"
+SCRIPT = "attune_tick.py"
+SCHEDULE = "every 5m"
+NOWHERE = "local"
+"""Hermes' name for a job whose output goes to no chat."""
+_HEARTBEAT_S = 180
+
+Job = Mapping[str, Any]
+Chat = tuple[str, str]
+"""A platform, and a chat's id there."""
+
+
+class CronUnavailable(Exception):
+    """The message says what to do."""
+
+
+def jobs() -> list[Job]:
+    every_job = guarded.call("cron.jobs", "list_jobs", include_disabled=True, default=[])
+    return [job for job in every_job if job.get("script") == SCRIPT]
+
+
+def register(home: Path, deliver: str) -> None:
+    """Leave exactly one running job with this target. Raises CronUnavailable."""
+    create = _api("create_job")
+    script = home / "scripts" / SCRIPT
+    script.parent.mkdir(parents=True, exist_ok=True)
+    script.write_bytes(Path(launcher.__file__).read_bytes())
+    existing = jobs()
+    for extra in existing[1:]:
+        _api("remove_job")(extra["id"])
+    if not existing:
+        create(None, SCHEDULE, name=JOB_NAME, deliver=deliver, script=SCRIPT, no_agent=True)
+        return
+    _api("update_job")(existing[0]["id"], {"deliver": deliver})
+    if not existing[0].get("enabled", True):
+        _api("resume_job")(existing[0]["id"])
+
+
+def unregister(home: Path) -> bool:
+    """Returns whether there was a job. Raises CronUnavailable."""
+    script, found = home / "scripts" / SCRIPT, jobs()
+    if script.exists():
+        _api("remove_job")  # a job left without its script would report a failure every tick
+    for job in found:
+        _api("remove_job")(job["id"])
+    script.unlink(missing_ok=True)
+    return bool(found)
+
+
+def gateway_runs() -> bool:
+    """Cron jobs fire only in a gateway."""
+    if guarded.call("gateway.status", "get_running_pid"):
+        return True
+    age = guarded.call("cron.jobs", "get_ticker_heartbeat_age")
+    return age is not None and age < _HEARTBEAT_S
+
+
+def chats_of(deliver: str) -> list[Chat]:
+    """Where Hermes would send a message with this target today."""
+    targets = guarded.call("cron.scheduler", "_resolve_delivery_targets", {"deliver": deliver})
+    if targets is not None:
+        return [(str(each["platform"]).lower(), str(each["chat_id"])) for each in targets]
+    written = (part.strip().partition(":") for part in deliver.split(","))
+    return [(name.lower(), chat) for name, _, chat in written if name != NOWHERE]
+
+
+def is_platform(name: str) -> bool:
+    return bool(guarded.call("cron.scheduler", "_is_known_delivery_platform", name, default=True))
+
+
+def owner_of(chat: Chat, home: Path, owners: Collection[str]) -> str:
+    """The owner whose one-to-one chat this is, or "" if that is not known."""
+    platform, chat_id = chat
+    if platform == "api_server" or true_chat_type(platform, chat_id, "dm") != "dm":
+        return ""
+    if f"{platform}:{chat_id}" in owners:
+        return f"{platform}:{chat_id}"  # as on Telegram, where such a chat has its user's id
+    seen = _sessions_in(chat, home)
+    if len(seen) == 1 and seen[0][0] == "dm" and f"{platform}:{seen[0][1]}" in owners:
+        return f"{platform}:{seen[0][1]}"
+    return ""
+
+
+def _sessions_in(chat: Chat, home: Path) -> list[tuple[str, str]]:
+    query = (
+        "SELECT DISTINCT chat_type, user_id FROM sessions"
+        " WHERE source = ? AND chat_id = ? AND user_id IS NOT NULL"
+    )
+    address = f"{(home / 'state.db').absolute().as_uri()}?mode=ro"
+    try:
+        with contextlib.closing(sqlite3.connect(address, uri=True, timeout=2)) as database:
+            return database.execute(query, chat).fetchall()
+    except sqlite3.Error:
+        return []
+
+
+def _api(name: str) -> Any:
+    function = guarded.find("cron.jobs", name)
+    if function is None:
+        raise CronUnavailable("Hermes' cron cannot be reached; run this as `hermes attune …`")
+    return function

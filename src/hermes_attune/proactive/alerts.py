@@ -1,0 +1,85 @@
+"""Deciding what one tick sends: only news, to someone who wants it, at a decent hour."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime, tzinfo
+from typing import Any
+
+from ..alert import Alert
+from ..store.mutes import all_muted
+from ..text.safe import quote_safe
+from ..workspace import Workspace
+from . import outbox
+from .news import ALERTS_PER_MESSAGE, Findings, Ledger, fact_of
+from .snooze import is_snoozed
+
+MAX_ALERT_CHARS = 160
+_KEY = "proactive:alerts"
+
+
+@dataclass(frozen=True)
+class Audience:
+    person: str
+    """The owner who alone reads the message; empty if others might, so nothing private is sent."""
+    chat: str
+    also: str = ""
+    """The same human under another id: the local user's only listed owner."""
+
+    @property
+    def people(self) -> list[str]:
+        return [person for person in (self.person, self.also) if person]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What the scheduler knows of this tick."""
+
+    last_one_failed: bool = False
+
+
+def claim_due(
+    workspace: Workspace,
+    findings: Findings,
+    audience: Audience,
+    now: float,
+    zone: tzinfo,
+    delivery: Delivery | None = None,
+) -> list[tuple[str, Alert]]:
+    """The alerts to send now, by source. No later or overlapping call gets them again.
+
+    Raises StoreError: with no record of what was said, saying anything could nag.
+    """
+    settings = workspace.settings().proactive
+    local = datetime.fromtimestamp(now, zone)
+    hushed = local.time() in settings.quiet_hours or _wants_quiet(workspace, audience, now)
+    due: list[tuple[str, Alert]] = []
+
+    def decide(saved: dict[str, Any] | None) -> dict[str, Any]:
+        ledger = Ledger(**saved or {})
+        if delivery:
+            ledger.settle_last_message(undelivered=delivery.last_one_failed)
+        news = [each for each in ledger.news(findings, now) if each[1].kind not in settings.disabled]
+        today = sum(datetime.fromtimestamp(at, zone).date() == local.date() for at in ledger.sent_at)
+        if news and not hushed and today < settings.daily_cap:
+            due.extend(news[:ALERTS_PER_MESSAGE])
+            ledger.tell(due, now)
+            if delivery:
+                ledger.last_message = [[source, fact_of(alert)] for source, alert in due]
+        return asdict(ledger)
+
+    workspace.store.update(_KEY, decide, patient=True)
+    return due
+
+
+def compose(workspace: Workspace, alerts: Sequence[Alert], people: Sequence[str], now: float) -> str:
+    """One message, which is kept for the next turn of each of `people`."""
+    texts = [quote_safe(alert.text, MAX_ALERT_CHARS) for alert in alerts]
+    for person in people:
+        outbox.keep(workspace.store, person, texts, now)
+    return "\n".join(outbox.numbered(texts))
+
+
+def _wants_quiet(workspace: Workspace, audience: Audience, now: float) -> bool:
+    if (audience.person, audience.chat) in all_muted(workspace.store):
+        return True
+    return any(is_snoozed(workspace.store, person, now) for person in audience.people)
