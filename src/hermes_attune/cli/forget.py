@@ -41,7 +41,8 @@ def erase(workspace: Workspace, who: str | None, chat: str | None = None) -> str
     turns = workspace.store.forget(who, chat)
     if who in (None, LOCAL):
         _delete_files(workspace, everything=who is None)
-    return f"Erased {turns} recorded turn{'' if turns == 1 else 's'} and what was learned. {HISTORY_REMAINS}"
+    count = f"{turns} recorded turn{'' if turns == 1 else 's'}"
+    return f"Erased {count} and what was learned. {HISTORY_REMAINS}"
 
 
 def _delete_files(workspace: Workspace, everything: bool) -> None:

@@ -30,6 +30,11 @@ def jobs() -> list[Job]:
     return [job for job in every_job if job.get("script") == SCRIPT]
 
 
+def target_of(job: Job) -> str:
+    deliver = job.get("deliver") or NOWHERE
+    return ",".join(deliver) if isinstance(deliver, list) else str(deliver)
+
+
 def register(home: Path, deliver: str) -> None:
     """Leave exactly one running job with this target. Raises CronUnavailable."""
     create = _api("create_job")

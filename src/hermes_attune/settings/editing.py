@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping, MutableMapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ def remove_settings(path: Path) -> None:
 
 
 def _assign(block: Any, names: list[str], value: object) -> None:
-    for name, following in zip(names, names[1:], strict=False):
+    for name, following in pairwise(names):
         if following.isdecimal():
             # The list parsers read a mapping by index, which needs no padding.
             if isinstance(block.get(name), list):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import site
 import sys
 import time
 from importlib import metadata
@@ -10,7 +11,10 @@ from typing import Any
 
 MODEL = "stand-in"
 _CONTEXT_TOKENS = 200_000
-_INHERITED = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "LD_LIBRARY_PATH")
+_INHERITED = (
+    "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH",
+    "HERMES_BUNDLED_PLUGINS", "HERMES_LAZY_INSTALL_TARGET",
+)  # fmt: skip
 
 
 def offline_config(model_url: str) -> dict[str, Any]:
@@ -57,6 +61,7 @@ def bare_environment(home: Path) -> dict[str, str]:
         "HOME": str(home.parent),
         "USERPROFILE": str(home.parent),
         "HERMES_HOME": str(home),
+        "PYTHONUSERBASE": site.getuserbase(),  # where `pip install --user` put Hermes
         "PYTHONUTF8": "1",
         "TERM": "xterm",
         "AWS_EC2_METADATA_DISABLED": "true",
