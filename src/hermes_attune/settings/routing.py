@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .fields import choice, list_of, number, setting, text
+from .fields import boolean, choice, list_of, number, setting, text
 
 
 @dataclass(frozen=True)
@@ -11,3 +11,4 @@ class RoutingSettings:
     confidence_threshold: float = setting(0.72, number(0, 1))
     fallback: str = setting("full_surface", choice("full_surface", "fold"))
     pinned: tuple[str, ...] = setting((), list_of(text))
+    fold_automated: bool = setting(False, boolean)

@@ -1,0 +1,93 @@
+"""What one conversation folds. It is chosen once, because a changed list forfeits the cache."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
+
+from ..settings.routing import RoutingSettings
+from ..speaker import Speaker
+from ..store import Store
+from ..store.records import DAY_S
+from .folding import Fold
+from .toolbox import Toolbox, group_of, is_core
+from .toolsets import TOOLSETS
+
+if TYPE_CHECKING:
+    from .prediction import Prediction
+
+LIKELY = 0.25
+"""A second or third toolset under this probability is not worth its text."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    folding: bool = False
+    whole: tuple[str, ...] = ()
+    """Tools and toolsets that keep their full schema, beside the core."""
+    toolbox: str = ""
+    """The digest of the conversation's tool list."""
+    saved_at: float = 0.0
+
+    def keeping(self, names: Iterable[str]) -> "Plan":
+        return replace(self, whole=tuple(dict.fromkeys([*self.whole, *names])))
+
+    def folds(self, toolbox: Toolbox) -> dict[str, Fold]:
+        if not self.folding:
+            return {}
+        return toolbox.folds_except(self.whole)
+
+
+def is_confident(prediction: "Prediction", settings: RoutingSettings) -> bool:
+    return prediction.confidence >= settings.confidence_threshold
+
+
+def choose(prediction: "Prediction | None", toolbox: Toolbox, settings: RoutingSettings) -> Plan:
+    """The plan for a conversation whose first message gave this prediction."""
+    predicted: list[str] = []
+    if prediction and is_confident(prediction, settings):
+        predicted = expected_tools(prediction, toolbox)
+    elif settings.fallback != "fold":
+        return Plan()
+    return Plan(True, settings.pinned).keeping(predicted)
+
+
+def expected_tools(prediction: "Prediction", toolbox: Toolbox) -> list[str]:
+    """The listed tools that a prediction points at."""
+    likely = likely_toolsets(prediction)
+    # A message that needs `terminal` rarely needs `process`, which is in the same toolset.
+    entire = [name for name in likely if not any(map(is_core, TOOLSETS.get(name, ())))]
+    return [
+        tool.name
+        for tool in toolbox.tools
+        if tool.name in prediction.tools[:1]
+        or group_of(tool.name) in (likely if is_core(tool.name) else entire)
+    ]
+
+
+def likely_toolsets(prediction: "Prediction") -> list[str]:
+    return [
+        name
+        for rank, name in enumerate(prediction.toolsets)
+        if rank == 0 or prediction.scores.get(name, 0) >= LIKELY
+    ]
+
+
+def load(store: Store, session_id: str) -> Plan | None:
+    # A scan, since in a shared conversation the plan is filed under whoever began it.
+    key = _key(session_id)
+    found = [value for each, _, _, value in store.scan(key) if each == key]
+    if not found:
+        return None
+    newest = max(found, key=lambda value: value["saved_at"])
+    return Plan(**{**newest, "whole": tuple(newest["whole"])})
+
+
+def save(store: Store, session_id: str, plan: Plan, speaker: Speaker, retention_days: int) -> Plan:
+    plan = replace(plan, saved_at=store.clock())
+    ttl = (retention_days + 1) * DAY_S
+    store.put(_key(session_id), asdict(plan), person=speaker.person, chat=speaker.chat, ttl=ttl)
+    return plan
+
+
+def _key(session_id: str) -> str:
+    return f"routing:plan:{session_id}:"

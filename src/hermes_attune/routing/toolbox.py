@@ -1,0 +1,151 @@
+"""The tool list that Hermes last sent, kept for the parts that run before or outside a request."""
+
+import hashlib
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+from ..store import Store
+from ..store.records import DAY_S
+from . import wire
+from .folding import Fold, fold
+from .tool import Tool
+from .toolsets import builtin_name, toolset_of
+
+CORE = frozenset(
+    {"terminal", "read_file", "write_file", "patch", "search_files", "clarify", "memory"}
+    | {"skill_view", "web_search", "web_extract"}
+    | {"tool_search", "tool_describe", "tool_call"}  # Hermes' bridge to its deferred tools
+)
+_OAUTH_PREFIX = "mcp__"
+_BY_DIGEST = "routing:tools:"
+_BY_PLATFORM = "routing:latest:"
+_KEPT_IN_MEMORY = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Toolbox:
+    digest: str
+    tools: tuple[Tool, ...]
+    chars: int
+    """The size of the whole list as JSON."""
+    entry_names: tuple[str, ...] = ()
+    """The tool in each entry of the request, or "" for an entry that is no function."""
+
+    @classmethod
+    def of(cls, entries: Sequence[Any]) -> "Toolbox":
+        text = wire.compact(entries)
+        read = [wire.read_entry(entry) for entry in wire.clone(entries)]
+        if all(tool.name.startswith(_OAUTH_PREFIX) for tool in read if tool):
+            read = [tool and replace(tool, name=_without_oauth_prefix(tool.name)) for tool in read]
+        names = tuple(tool.name if tool else "" for tool in read)
+        return cls(digest_of(text), tuple(filter(None, read)), len(text), names)
+
+    @cached_property
+    def folds(self) -> dict[str, Fold]:
+        """Every tool that may be folded."""
+        names = [tool.name for tool in self.tools]
+        candidates = (
+            tool for tool in self.tools if not is_core(tool.name) and names.count(tool.name) == 1
+        )
+        return {tool.name: folded for tool in candidates if (folded := fold(tool))}
+
+    def folds_except(self, names: Iterable[str]) -> dict[str, Fold]:
+        """`names` are tools or toolsets, in any letter case."""
+        kept = set(map(_normal, names))
+        return {name: each for name, each in self.folds.items() if kept.isdisjoint(_aliases(name))}
+
+    def listed_name(self, name: str) -> str:
+        """This list's name for a tool, given the name in a call or on the wire."""
+        spellings = (name, _OAUTH_PREFIX + name, name.removeprefix("mcp_"))
+        bare = _without_oauth_prefix(name)
+        return next((each for each in (*spellings, bare) if each in self._names), name)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(tool.name for tool in self.tools)
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def is_core(name: str) -> bool:
+    return builtin_name(name) in CORE
+
+
+def group_of(name: str) -> str:
+    """A built-in tool's toolset, `mcp-SERVER` as Hermes calls a server's, or the tool's name."""
+    server, found, _ = name.removeprefix(_OAUTH_PREFIX).partition("__")
+    is_mcp = name.startswith(_OAUTH_PREFIX) and found
+    return f"mcp-{server}" if is_mcp else toolset_of(name) or name
+
+
+def _without_oauth_prefix(name: str) -> str:
+    """Over Anthropic's OAuth, Hermes gives every tool the prefix that MCP tools already have."""
+    bare = name.removeprefix(_OAUTH_PREFIX)
+    return name if "__" in bare else bare
+
+
+class _Known:
+    """Parsing and folding a list takes milliseconds; recognising one takes microseconds."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._lists: list[tuple[list[Any] | None, Toolbox]] = []
+
+    def by_entries(self, entries: list[Any]) -> Toolbox | None:
+        return next((toolbox for known, toolbox in self._lists if known == entries), None)
+
+    def by_digest(self, digest: str) -> Toolbox | None:
+        return next((toolbox for _, toolbox in self._lists if toolbox.digest == digest), None)
+
+    def add(self, toolbox: Toolbox, entries: list[Any] | None = None) -> Toolbox:
+        with self._lock:
+            self._lists = [(entries, toolbox), *self._lists[: _KEPT_IN_MEMORY - 1]]
+        return toolbox
+
+
+_known = _Known()
+
+
+def recognise(entries: list[Any]) -> Toolbox:
+    return _known.by_entries(entries) or _known.add(Toolbox.of(entries), wire.clone(entries))
+
+
+def remember(store: Store, toolbox: Toolbox, platform: str, retention_days: float) -> None:
+    """Save the list as this platform's latest."""
+    digest, saved_at = store.get(_BY_PLATFORM + platform, ("", 0))
+    now = store.clock()
+    if digest != toolbox.digest or not 0 <= now - saved_at < DAY_S:
+        ttl = (retention_days + 1) * DAY_S
+        tools = [(tool.name, tool.description, tool.input_schema) for tool in toolbox.tools]
+        store.put(_BY_DIGEST + toolbox.digest, {"tools": tools, "chars": toolbox.chars}, ttl=ttl)
+        store.put(_BY_PLATFORM + platform, (toolbox.digest, now), ttl=ttl)
+
+
+def load(store: Store, digest: str) -> Toolbox | None:
+    if toolbox := _known.by_digest(digest):
+        return toolbox
+    saved = store.get(_BY_DIGEST + digest)
+    if saved is None:
+        return None
+    tools = tuple(Tool(*each) for each in saved["tools"])
+    return _known.add(Toolbox(digest, tools, saved["chars"]))
+
+
+def latest(store: Store, platform: str) -> Toolbox | None:
+    found = store.get(_BY_PLATFORM + platform)
+    return load(store, found[0]) if found else None
+
+
+@lru_cache(maxsize=4_096)
+def _aliases(tool: str) -> frozenset[str]:
+    group = group_of(tool)
+    return frozenset(map(_normal, (tool, builtin_name(tool), group, group.removeprefix("mcp-"))))
+
+
+def _normal(name: str) -> str:
+    return name.lower().replace("-", "_")
