@@ -57,6 +57,10 @@ class Toolbox:
         kept = set(map(_normal, names))
         return {name: each for name, each in self.folds.items() if kept.isdisjoint(_aliases(name))}
 
+    def has(self, name: str) -> bool:
+        """Whether `name` is one of its tools or toolsets."""
+        return any(_normal(name) in _aliases(tool.name) for tool in self.tools)
+
     def listed_name(self, name: str) -> str:
         """This list's name for a tool, given the name in a call or on the wire."""
         spellings = (name, _OAUTH_PREFIX + name, name.removeprefix("mcp_"))
@@ -81,6 +85,12 @@ def group_of(name: str) -> str:
     server, found, _ = name.removeprefix(_OAUTH_PREFIX).partition("__")
     is_mcp = name.startswith(_OAUTH_PREFIX) and found
     return f"mcp-{server}" if is_mcp else toolset_of(name) or name
+
+
+def was_predicted(tool: str, toolsets: Sequence[str], ranked: Sequence[str]) -> bool:
+    """A built-in tool is predicted by its toolset, any other by ranking in the first three."""
+    toolset = toolset_of(tool)
+    return toolset in toolsets if toolset else tool in ranked[:3]
 
 
 def _without_oauth_prefix(name: str) -> str:
@@ -139,6 +149,11 @@ def load(store: Store, digest: str) -> Toolbox | None:
 def latest(store: Store, platform: str) -> Toolbox | None:
     found = store.get(_BY_PLATFORM + platform)
     return load(store, found[0]) if found else None
+
+
+def all_latest(store: Store) -> list[Toolbox]:
+    digests = {digest for _, _, _, (digest, _) in store.scan(_BY_PLATFORM)}
+    return [toolbox for digest in sorted(digests) if (toolbox := load(store, digest))]
 
 
 @lru_cache(maxsize=4_096)

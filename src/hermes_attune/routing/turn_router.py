@@ -14,13 +14,10 @@ from .folding import Fold
 from .holding import Gate
 from .plan import Plan
 from .records import Called, Origin, Sent
-from .toolbox import Toolbox, group_of
-from .toolsets import toolset_of
+from .toolbox import Toolbox, group_of, was_predicted
 
 MEASURED_MESSAGES = 8
 """Requests up to this length are measured whole, to learn the size of a token."""
-PREDICTED_OUTSIDERS = 3
-"""A tool that is not built in counts as predicted if it ranks this high."""
 
 Planner = Callable[[Origin, Toolbox, wire.Request], Plan]
 
@@ -139,10 +136,9 @@ class TurnRouter:
             if (tool, held) in self._recorded:
                 return
             self._recorded.add((tool, held))
-        if toolset := toolset_of(tool):
-            predicted = toolset in self._route.get("toolsets", ())
-        else:
-            predicted = tool in self._route.get("tools", ())[:PREDICTED_OUTSIDERS]
+        predicted = was_predicted(
+            tool, self._route.get("toolsets", ()), self._route.get("tools", ())
+        )
         call = Called(tool, group_of(tool), self._step, bool(self._route), predicted, held)
         records.record(self._store, self._origin, call)
 
