@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 
+class Unavailable(Exception):
+    """A host service is switched off. The message says so in a few words."""
+
+
 class Model(Protocol):
     def __call__(self, messages: Sequence[Mapping[str, str]], *, timeout: float) -> str:
         """Return a model's answer, or raise. May overrun `timeout`."""

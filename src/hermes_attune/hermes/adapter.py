@@ -15,7 +15,7 @@ from ..text.history import NOTE
 from ..text.note import OPENING, wrap
 from ..text.wrappers import unwrap
 from ..turn import Turn
-from . import delivery, guarded
+from . import delivery, guarded, running
 from .profiles import Profiles
 from .recent import Recent
 from .slash import SlashCommand
@@ -63,6 +63,7 @@ class Adapter:
 
     def before_turn(self, **hook: Any) -> dict[str, str] | None:
         engine, turn = self.profiles.engine(), build_turn(hook)
+        running.enter(turn)
         placed = self._placed_in(engine, turn.session_id)
         turn = replace(turn, history=delivery.as_replayed(turn.history, placed))
         if _is_stray_command(turn):

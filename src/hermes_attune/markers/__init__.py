@@ -1,0 +1,1 @@
+"""Finding `{{rough descriptions}}` in a message, and resolving them."""

@@ -1,0 +1,154 @@
+"""Telling a rough description from a template's expression or placeholder.
+
+No list of template languages is complete, so this weighs what they share (identifiers,
+operators, field names) against what descriptions share (grammar, vague words, length).
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import dropwhile, takewhile
+
+from . import vocabulary as known
+
+_NEVER_PROSE = re.compile(
+    r"""
+      ^(?:[\#/^>!&~%*<=:+?]|-[- ])          # a block, partial, comment or trimming sigil
+    | ^[\w-]+::?[^\s:/] | ^c\d+::           # a cloze, filter or parser function
+    | \w\|(?!\|) | (?<!\|)\|\w | \|\s?[\w-]+\s?=   # a filter or wiki parameter
+    | \\[A-Za-z]{2}                         # LaTeX
+    | [ ]-$
+    """,
+    re.VERBOSE,
+)
+_STRING = re.compile(r"""\"[^"]*"|(?<!\w)'[^']*'(?!\w)|`[^`]*`""")
+_OPERATOR = re.compile(r"[=|]+|&&|\?\?| [-+*/%~<>?:]+ |\w[(\[]|^[\w-]+ ?:|;|\.\.\.\w")
+_IDENTIFIER = re.compile(r"[^\W\d]\.[^\W\d]|\w_\w|^[a-z]{2,}[A-Z][a-z]|^[.$@]\w*$|^[.$@]\w")
+_PUNCTUATION = "()[]{}\"'“”‘’«»„¿¡!?,.:;…*，。、？！：「」"
+_ELISION = re.compile(r"\b(l|d|qu|dell|quell|un)['’](?=\w)")
+_UNSPACED = re.compile(
+    r"(?P<pairs>[\u3040-\u309f\u3400-\u9fff]+)|(?P<loan>[\u30a0-\u30ff]+)"
+    r"|(?P<letters>[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]+)"
+)
+_ASSIGNED = re.compile(r"""(?:=\s?["']?|<\w+(?: [^<>]*)?>)\Z""")
+_IN_FORMAT_STRING = re.compile(r"""(?:\b[rR]?[fF][rR]?|\$|format!?\(|println!\()(["'])[^"']*\Z""")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a pair of braces stands."""
+
+    before: str = ""
+    """The end of its line, up to the braces."""
+    about_templates: bool = False
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    text: str
+    """As written, without string literals."""
+    folded: str
+    words: list[str]
+    length: float
+    """In words, estimated for scripts without spaces."""
+
+    @classmethod
+    def of(cls, content: str) -> "_Phrase":
+        text = _STRING.sub("0", content)
+        folded = known.fold(text)
+        spaced = _ELISION.sub(r"\1' ", _UNSPACED.sub(" ", folded))
+        stripped = (
+            token if token in known.OPENERS else token.strip(_PUNCTUATION)
+            for token in spaced.split()
+        )
+        words = [word for word in stripped if any(map(str.isalpha, word))]
+        unspaced = sum(
+            {"pairs": len(run[0]) / 2, "loan": 1, "letters": len(run[0]) / 4.5}[str(run.lastgroup)]
+            for run in _UNSPACED.finditer(folded)
+        )
+        return cls(text, folded, words, len(words) + unspaced)
+
+    @property
+    def gropes(self) -> bool:
+        """It has a vague word or a relative clause, as when reaching for a name."""
+        return not known.GROPING.isdisjoint(self.words) or bool(
+            known.GROPING_PARTS.search(self.folded)
+        )
+
+    @property
+    def opens_like_prose(self) -> bool:
+        return bool(self.words) and self.words[0] in known.OPENERS
+
+
+def is_description(content: str, placement: Placement) -> bool:
+    if _NEVER_PROSE.search(content) or _IN_FORMAT_STRING.search(placement.before):
+        return False
+    phrase = _Phrase.of(content)
+    if phrase.length < 2 or _is_expression(phrase):
+        return False
+    doubt = _code_weight(content, phrase, placement) + _placeholder_weight(phrase, placement)
+    return _prose_weight(phrase) > doubt
+
+
+def _is_expression(phrase: _Phrase) -> bool:
+    """Names joined by keywords, such as `a if b else c`: prose has two plain words in a row."""
+    shape = "".join("k" if word in known.KEYWORDS else "n" for word in phrase.words)
+    return "k" in shape and "nn" not in shape and phrase.length == len(shape) and not phrase.gropes
+
+
+def _prose_weight(phrase: _Phrase) -> float:
+    linking = sum(word in known.LINKING for word in phrase.words[1:])
+    linking += len(known.LINKING_PARTS.findall(phrase.folded))
+    length = min(phrase.length, 7) - 2
+    if length < 1:
+        return 2 * phrase.gropes
+    return length + 3 * phrase.gropes + 2 * phrase.opens_like_prose + min(linking, 2)
+
+
+def _code_weight(content: str, phrase: _Phrase, placement: Placement) -> float:
+    tokens = phrase.text.split()
+    marks = 3 * len(_OPERATOR.findall(phrase.text)) + len(_STRING.findall(content))
+    marks += 2 * sum(bool(_IDENTIFIER.search(token)) for token in tokens)
+    if phrase.gropes and phrase.opens_like_prose:
+        marks = min(marks, 3)  # a description may quote the code that it is about
+    calls_helper = tokens[0] in known.HELPERS and not phrase.gropes
+    return marks + 2 * calls_helper + 3 * bool(_ASSIGNED.search(placement.before))
+
+
+def _placeholder_weight(phrase: _Phrase, placement: Placement) -> float:
+    in_template = placement.about_templates or bool(
+        known.SALUTATION.search(known.fold(placement.before))
+    )
+    weight = 2.0 * in_template
+    if known.INSTRUCTION.search(phrase.folded):
+        weight += 10 if in_template else 6
+    if phrase.gropes:
+        return weight + 2 * (in_template and _names_a_field(phrase))
+    if _names_a_field(phrase):
+        weight += 7 if in_template else 3
+    if known.WIKI_NOTICE.search(phrase.folded):
+        weight += 3
+    return weight + _title_weight(phrase)
+
+
+def _names_a_field(phrase: _Phrase) -> bool:
+    """Its head noun is one that forms ask for: `order number`, `nombre del cliente`, `客户姓名`."""
+    grammar = known.LINKING | known.OPENERS
+    words = dropwhile(grammar.__contains__, phrase.words)
+    head = list(takewhile(lambda word: word not in grammar and word not in known.GROPING, words))
+    return bool(
+        (head and head[-1] in known.ENGLISH_FIELDS)
+        or any(word in known.OTHER_FIELDS for word in head[:3])
+        or known.FIELD_PARTS.search(phrase.folded)
+    )
+
+
+def _title_weight(phrase: _Phrase) -> float:
+    """Fields, wiki templates and BibTeX titles are capitalised; a hurried description is not."""
+    words = [word for word in phrase.text.split() if word.lower() not in known.LINKING]
+    if not words or not phrase.text[0].isupper():
+        return 0
+    if phrase.text.isupper():
+        return 1
+    if all(not word[0].islower() for word in words):
+        return 4
+    return 0 if phrase.opens_like_prose else 1
