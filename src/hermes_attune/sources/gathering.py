@@ -1,24 +1,132 @@
 """What the engine asks of the sources."""
 
+import threading
+import time
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import tzinfo
+from typing import TYPE_CHECKING
 
-from ..briefing import Contribution
+from ..alert import Alert
+from ..briefing import Contribution, Priority
 from ..moment import Moment
-from ..speaker import Speaker
+from ..speaker import LOCAL, Speaker
 from ..workspace import Workspace
+from .inline import run_inline
+from .lines import ITEM_PREFIX, worded_items
+from .protocol import SourceTurn
+from .registered import Registered, may_see
+from .registry import Registry, describe_failure
 from .zones import zone_of
+
+if TYPE_CHECKING:
+    from .polling import Polling
+
+MAX_ANSWER_CHARS = 1_200
+MIN_ANSWER_CHARS = 120
+RESERVED_CHARS = 700
+"""Of the budget, for the note's frame, the time and a nudge."""
+LABEL_CHARS = 60
+LOADING_WAIT_S = 10.0
+"""For a tick, where no turn is waiting."""
 
 
 class Sources:
     def __init__(self, workspace: Workspace, extra: Iterable[object] = ()) -> None:
         self._workspace = workspace
+        self._registry = Registry(workspace, extra)
+        self._lock = threading.Lock()
+        self._polling: Polling | None = None
 
     def gather(self, moment: Moment) -> Contribution:
-        return Contribution()
+        began, part = time.monotonic(), Contribution()
+        entries, broken = self._registry.current(moment.settings.context_sources.asked_wait_s)
+        if moment.speaker.private:
+            part.dropped = {ITEM_PREFIX + name: f"failed: {why}" for name, why in broken.items()}
+        if self._polling:
+            self._polling.keep_only({entry.prefix for entry in entries})
+        visible = [entry for entry in entries if entry.serves(moment.speaker)]
+        if moment.speaker.owner:  # a guest is not told which sources exist
+            for entry in entries:
+                if entry not in visible:
+                    part.dropped[ITEM_PREFIX + entry.name] = "it is not for this person or chat"
+        if not visible:
+            return part
+        turn = self._source_turn(moment, visible)
+        for entry in visible:
+            if entry.traits.inline:
+                _add_inline(entry, turn, moment, part)
+        if others := [entry for entry in visible if not entry.traits.inline]:
+            self._poller().gather(moment, turn, others, part, began)
+        return part
+
+    def warm(self, moment: Moment, names: Iterable[str]) -> None:
+        """Fetch in the background what a later message is likely to ask: sources or topics."""
+        names = list(names)
+        if names and moment.live and (entries := self._visible(moment.speaker)):
+            turn = replace(self._source_turn(moment, []), signals={}, typed="", words="", text="")
+            self._poller().warm(turn, entries, names)
+
+    def conditions(self, moment: Moment) -> list[Alert]:
+        """The alerts that hold for this speaker, from the cache alone."""
+        entries = self._visible(moment.speaker)
+        return self._poller().conditions(moment, entries) if entries else []
+
+    def check_alerts(self, person: str, now: float) -> dict[str, list[Alert] | None]:
+        """Ask every source that this owner may see, and wait. None means that it failed."""
+        settings = self._workspace.settings()
+        owner = person == LOCAL or person in settings.owners
+        speaker = Speaker(person, person, owner=owner, direct=True, shared=False)
+        entries, broken = self._registry.current(LOADING_WAIT_S)
+        options = settings.context_sources.by_name()
+        failed = [
+            name
+            for name in broken
+            if name in options and may_see(speaker, True, options[name].owner)
+        ]
+        visible = [entry for entry in entries if entry.serves(speaker)]
+        return dict.fromkeys(failed) | self._poller().check_alerts(visible, person, now)
 
     def zone(self, speaker: Speaker) -> tzinfo:
         return zone_of(self._workspace, speaker.person)
 
     def close(self) -> None:
-        pass
+        with self._lock:
+            polling, self._polling = self._polling, None
+        if polling:
+            polling.close()
+
+    def _visible(self, speaker: Speaker) -> list[Registered]:
+        entries = self._registry.current()[0]
+        return [entry for entry in entries if entry.serves(speaker) and not entry.traits.inline]
+
+    def _poller(self) -> "Polling":
+        with self._lock:
+            if self._polling is None:
+                from .polling import Polling
+
+                self._polling = Polling(self._workspace.store, self._registry)
+            return self._polling
+
+    def _source_turn(self, moment: Moment, entries: list[Registered]) -> SourceTurn:
+        fired = [*moment.signals, *moment.topics]
+        asked = sum(not entry.topics.isdisjoint(fired) for entry in entries)
+        share = (moment.settings.budget_chars - RESERVED_CHARS) // max(1, asked) - LABEL_CHARS
+        return SourceTurn(
+            **vars(moment.turn),
+            typed=moment.typed,
+            words=moment.words,
+            speaker=moment.speaker,
+            signals=moment.signals,
+            zone=self.zone(moment.speaker),
+            notes=moment.notes,
+            room=max(MIN_ANSWER_CHARS, min(share, MAX_ANSWER_CHARS)),
+        )
+
+
+def _add_inline(entry: Registered, turn: SourceTurn, moment: Moment, part: Contribution) -> None:
+    try:
+        if text := run_inline(entry.traits.fetch(turn, moment.topics)):
+            part.items += worded_items(entry.name, text, Priority.TIME)
+    except Exception as error:
+        part.dropped[ITEM_PREFIX + entry.name] = f"failed: {describe_failure(error)}"

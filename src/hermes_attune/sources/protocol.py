@@ -33,6 +33,8 @@ class ContextSource(Protocol):
 class SourceTurn(Turn):
     """The turn that `fetch` is given, with what the engine has worked out about it."""
 
+    typed: str = ""
+    """What the person sent, code and logs included."""
     words: str = ""
     speaker: Speaker = LOCAL_SPEAKER
     signals: Mapping[str, float] = field(default_factory=dict)
@@ -75,6 +77,19 @@ class BuiltInSource:
     per_directory = False
     """The answer depends on `turn.cwd`: `poll_in` and `alerts_in` are called with it, in place of
     `poll` and `alerts`, and each directory has its own cache."""
+    identity = ""
+    """Sources with the same one make the same call, so a turn makes it once."""
+    inline = False
+    """`fetch` never waits for anything, so it runs on the turn's own thread, on every turn."""
+    awaits = True
+    """False if no method needs an event loop, which saves starting one."""
+    labelled = True
+    """False for a `per_turn` source that words and sanitises its own lines. Its first line is
+    the answer; the rest is sent if there is room."""
+
+    def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
+        """Whether a `per_turn` fetch is worth a thread. This runs on the turn's own."""
+        return True
 
     async def poll(self) -> str | None:
         return None

@@ -63,6 +63,14 @@ def deliveries(store: Store, session_id: str) -> list[tuple[int, str, str]]:
     )
 
 
+def last_turn_at(store: Store, session_id: str, chat: str) -> float | None:
+    rows = store.read(
+        "SELECT at FROM turns WHERE session_id = ? AND chat = ? ORDER BY id DESC LIMIT 1",
+        (session_id, chat),
+    )
+    return rows[0][0] if rows else None
+
+
 def of_speaker(store: Store, person: str, chat: str, limit: int = 1) -> list[Entry]:
     """Newest first."""
     return _select(store, "person = ? AND chat = ? ORDER BY id DESC LIMIT ?", person, chat, limit)

@@ -1,0 +1,127 @@
+"""A program's output as a source. No shell reads the arguments."""
+
+import atexit
+import contextlib
+import locale
+import os
+import re
+import subprocess
+import threading
+import time
+from concurrent.futures import wait
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from ...background import spawn
+from ...settings.custom_sources import CustomOptions
+from ...text.files import UnreadableFile, decode
+from ...workspace import Workspace
+from .. import calls
+from ..protocol import BuiltInSource, SourceError
+from .variables import Variables
+
+MAX_OUTPUT_BYTES = 64 * 1024
+# Hermes loads every provider's key into its own environment.
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|^ATTUNE_", re.IGNORECASE)
+
+_running: set["subprocess.Popen[bytes]"] = set()
+_running_lock = threading.Lock()
+
+
+class CommandSource(BuiltInSource):
+    remote = True
+    awaits = False
+
+    def __init__(self, options: CustomOptions, workspace: Workspace) -> None:
+        self._command = options.command
+        self._host = workspace.host
+        self.identity = repr(options.command)
+
+    async def poll(self) -> str | None:
+        variables = Variables(self._host)
+        program, *arguments = variables.fill(self._command)
+        try:
+            process = self._start([str(Path(program).expanduser()), *arguments])
+        except OSError as error:
+            raise SourceError(f"cannot run {self._command[0]}: {error.strerror}") from None
+        output, complaint = _finish(process)
+        if process.returncode:
+            last_line = variables.mask(complaint).strip().rpartition("\n")[2]
+            cause = f": {last_line}" if last_line else ""
+            raise SourceError(f"{self._command[0]} exited with {process.returncode}{cause}")
+        return variables.mask(output)
+
+    def _start(self, command: list[str]) -> "subprocess.Popen[bytes]":
+        home = self._host.home
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            # Not the agent's directory, where a cloned repository could supply the program.
+            cwd=home if home and home.is_dir() else Path.home(),
+            env={key: value for key, value in os.environ.items() if not _SECRET_NAME.search(key)},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+
+def _finish(process: "subprocess.Popen[bytes]") -> tuple[str, str]:
+    deadline = time.monotonic() + calls.CALL_TIMEOUT_S
+    with _running_lock:
+        _running.add(process)
+    try:
+        output = spawn(lambda: _read(process.stdout, drain=False), "command-output")
+        complaint = spawn(lambda: _read(process.stderr, drain=True), "command-errors")
+        if len(output.result(calls.CALL_TIMEOUT_S)) > MAX_OUTPUT_BYTES:
+            raise SourceError(f"its output is over the limit of {MAX_OUTPUT_BYTES // 1024} KB")
+        process.wait(max(0.0, deadline - time.monotonic()))
+        wait([complaint], 0.5)
+        return _text(output.result()), _text(complaint.result()) if complaint.done() else ""
+    except (TimeoutError, subprocess.TimeoutExpired):
+        raise calls.timed_out() from None
+    finally:
+        _stop(process)
+        with _running_lock:
+            _running.discard(process)
+
+
+def _read(pipe: IO[bytes] | None, *, drain: bool) -> bytes:
+    """Up to just past the limit. With `drain`, the end of however much there is."""
+    assert pipe is not None
+    data = b""
+    with pipe:
+        while (drain or len(data) <= MAX_OUTPUT_BYTES) and (chunk := pipe.read(MAX_OUTPUT_BYTES)):
+            data = data[-MAX_OUTPUT_BYTES:] + chunk
+    return data
+
+
+def _text(data: bytes) -> str:
+    try:
+        return decode(data, "the output")
+    except UnreadableFile:
+        return data.decode(locale.getencoding(), "replace")
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is not None:
+        return
+    children = []
+    with contextlib.suppress(psutil.Error):
+        children = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    for child in children:
+        with contextlib.suppress(psutil.Error):
+            child.kill()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(1)
+
+
+@atexit.register
+def _stop_all() -> None:
+    with _running_lock:
+        processes = list(_running)
+    for process in processes:
+        _stop(process)

@@ -1,0 +1,24 @@
+"""Sources from installed packages. Installing one does not turn it on."""
+
+from importlib.metadata import entry_points
+
+from ...settings.custom_sources import CustomOptions
+from ...settings.fields import normal_key, suggest
+from ..protocol import SourceError
+
+GROUP = "hermes_attune.sources"
+
+
+def installed() -> list[str]:
+    return sorted(entry_points(group=GROUP).names)
+
+
+def load(options: CustomOptions) -> object:
+    """The entry point names a class, a function that makes a source, or a source."""
+    points = {normal_key(point.name): point for point in entry_points(group=GROUP)}
+    wanted = normal_key(options.entry_point)
+    if wanted not in points:
+        fix = suggest(wanted, points) if points else "install its package where Hermes runs"
+        raise SourceError(f"the group {GROUP} has no entry point {options.entry_point}; {fix}")
+    target = points[wanted].load()
+    return target(**options.arguments) if callable(target) else target

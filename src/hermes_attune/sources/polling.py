@@ -1,0 +1,124 @@
+"""Everything but the clock. It is imported only once another source is on."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from concurrent.futures import wait
+
+from ..alert import Alert
+from ..briefing import Contribution
+from ..moment import Moment
+from ..store import Store
+from . import calls, needs
+from .harvest import Harvest
+from .late import LateAnswers
+from .protocol import SourceError, SourceTurn
+from .refresher import Flight, Refresher
+from .registered import Registered
+from .registry import Registry, describe_failure
+from .schedule import Schedule
+
+MAX_WARMED = 3
+DIRECTORY_KEPT_S = 86_400
+_DIRECTORY_KEY = "source::directory"
+
+
+class Polling:
+    def __init__(self, store: Store, registry: Registry) -> None:
+        self._store = store
+        self._refresher = Refresher(store)
+        self._schedule = Schedule(self._refresher, lambda: registry.current()[0])
+        self.keep_only = self._refresher.keep_only
+
+    def gather(
+        self,
+        moment: Moment,
+        turn: SourceTurn,
+        entries: Sequence[Registered],
+        part: Contribution,
+        began: float,
+    ) -> None:
+        wanted: list[needs.Need] = []
+        for entry in entries:
+            try:
+                triggered = needs.triggered(entry, turn, moment.topics)
+            except Exception as error:
+                part.dropped[f"source {entry.name}"] = f"failed: {describe_failure(error)}"
+                continue
+            # A built-in source's answer to a question covers what it would say unasked.
+            covered = entry.built_in and any(need.asked for need in triggered)
+            standing = self._standing(moment, entry)
+            wanted += triggered
+            wanted += [need for need in standing if not (covered and need.method == "poll")]
+        late = LateAnswers(moment, self._refresher, entries)
+        Harvest(moment, self._refresher, turn.room, part).run(wanted, late, began)
+
+    def warm(self, turn: SourceTurn, entries: Sequence[Registered], names: Iterable[str]) -> None:
+        """A name is a topic, or a source, which stands for each of its topics."""
+        wanted = [
+            need
+            for name in names
+            for entry in entries
+            if not (entry.traits.per_turn or ("fetch" in entry.methods and entry.by_message))
+            for topic in sorted(entry.topics)
+            if name == topic or (name == entry.name and name not in entry.topics)
+            for need in needs.triggered(entry, turn, {topic: 1.0})
+            if need.method != "on_signals"
+        ]
+        for need in [need for need in wanted if not self._is_fresh(need)][:MAX_WARMED]:
+            with contextlib.suppress(SourceError):
+                self._refresher.start(need)
+
+    def conditions(self, moment: Moment, entries: Sequence[Registered]) -> list[Alert]:
+        found = []
+        for entry in entries:
+            if "alerts" in entry.methods:
+                need = needs.standing(entry, "alerts", moment.speaker.person, moment.turn.cwd)
+                grace = 2 if entry.traits.serves_stale else 1
+                record = self._refresher.cache.get(need.key, need.fresh_s)
+                if record and self._refresher.cache.is_fresh(record, need.fresh_s * grace):
+                    found += [Alert(**fields) for fields in record.value]
+        return found
+
+    def check_alerts(
+        self, entries: Sequence[Registered], person: str, now: float
+    ) -> dict[str, list[Alert] | None]:
+        directory = self._store.get(_DIRECTORY_KEY, "", person=person)
+        found: dict[str, list[Alert] | None] = {}
+        flights: dict[str, Flight] = {}
+        for entry in entries:
+            if "alerts" in entry.methods:
+                found[entry.name] = None
+                need = needs.standing(entry, "alerts", person, directory)
+                with contextlib.suppress(SourceError):
+                    flights[entry.name] = self._refresher.start(need, now=now, insist=True)
+        wait([flight.outcome for flight in flights.values()], calls.CALL_TIMEOUT_S + 1)
+        for name, (_, outcome) in flights.items():
+            if outcome.done() and not outcome.exception():
+                found[name] = [Alert(**fields) for fields in outcome.result().value]
+        return found
+
+    def close(self) -> None:
+        self._schedule.close()
+        self._refresher.close()
+
+    def _standing(self, moment: Moment, entry: Registered) -> list[needs.Need]:
+        methods = ["poll"] if entry.poll_interval else []
+        if moment.settings.proactive.enabled:
+            methods.append("alerts")
+        person, cwd = moment.speaker.person, moment.turn.cwd
+        standing = [needs.standing(entry, m, person, cwd) for m in methods if m in entry.methods]
+        for need in standing:
+            if moment.live and entry.poll_interval:
+                self._schedule.keep_fresh(need)
+            if need.method == "alerts" and need.directory:
+                self._note_directory(person, cwd)
+        return standing
+
+    def _note_directory(self, person: str, directory: str) -> None:
+        """A tick has no working directory of its own, so it checks the person's latest."""
+        if self._store.get(_DIRECTORY_KEY, person=person) != directory:
+            self._store.put(_DIRECTORY_KEY, directory, person=person, ttl=DIRECTORY_KEPT_S)
+
+    def _is_fresh(self, need: needs.Need) -> bool:
+        record = self._refresher.cache.get(need.key, need.fresh_s)
+        return record is not None and self._refresher.cache.is_fresh(record, need.fresh_s)
