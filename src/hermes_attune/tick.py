@@ -1,9 +1,11 @@
 """One check of the sources outside any turn. It makes no model call."""
 
+from datetime import tzinfo
+
 from .proactive import desktop
 from .proactive.alerts import Audience, Delivery, claim_due, compose
 from .sources.gathering import Sources
-from .sources.zones import has_own_zone, zone_of
+from .sources.zones import zone_of
 from .speaker import LOCAL
 from .workspace import Workspace
 
@@ -28,16 +30,13 @@ def tick(
     if not settings.proactive.enabled:
         return ""
     findings = sources.check_alerts(audience.person, now)
-    zoned = next((each for each in audience.people if has_own_zone(workspace, each)), "")
-    due = claim_due(workspace, findings, audience, now, zone_of(workspace, zoned), delivery)
+    due = claim_due(workspace, findings, audience, now, _zone(workspace, audience), delivery)
     workspace.store.prune(now, settings.retention_days)
     if not due:
         return ""
-    readers = [
-        person
-        for person in audience.people
-        if all(sources.serves(source, person) for source, _ in due)
-    ]
+    options = settings.context_sources.by_name()
+    ties = {options[source].owner for source, _ in due if source in options} - {""}
+    readers = [person for person in audience.people if ties <= {person}]
     message = compose(workspace, [alert for _, alert in due], readers, now)
     if settings.proactive.desktop and not (delivery and delivery.last_one_failed):
         try:
@@ -45,3 +44,10 @@ def tick(
         except desktop.NoDesktop as error:
             workspace.store.add_event(TICK_ERROR, f"desktop notification: {error}", at=now)
     return message
+
+
+def _zone(workspace: Workspace, audience: Audience) -> tzinfo:
+    """The reader's own choice, under either of their ids, else the profile's."""
+    default = zone_of(workspace, "")
+    zones = (zone_of(workspace, person) for person in audience.people)
+    return next((zone for zone in zones if zone != default), default)

@@ -81,6 +81,15 @@ def page(store: Store, limit: int, before_id: int | None = None) -> list[Entry]:
     return _select(store, "id < ? ORDER BY id DESC LIMIT ?", before_id or 2**62, limit)
 
 
+def speakers(store: Store, limit: int) -> list[tuple[str, str]]:
+    """Person and chat of those who wrote most recently."""
+    return store.read(
+        "SELECT person, chat FROM turns WHERE person != '' GROUP BY person, chat"
+        " ORDER BY max(id) DESC LIMIT ?",
+        (limit,),
+    )
+
+
 def since(store: Store, at: float) -> list[Entry]:
     """Everyone's turns, oldest first."""
     return _select(store, "at >= ? ORDER BY id", at)
