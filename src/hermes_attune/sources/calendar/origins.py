@@ -1,0 +1,104 @@
+"""Reading every calendar that the options name, side by side."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ...background import spawn
+from ...settings.service_sources import CALDAV_PASSWORD, CalendarOptions
+from ...workspace import Workspace
+from ..kept import Kept
+from ..protocol import SourceError
+from ..web import with_secrets
+from . import caldav, feeds, google
+from .entries import Listing, Window
+
+REFRESH_S = 300
+REDISCOVER_S = 3_600
+
+
+@dataclass(frozen=True)
+class Origin:
+    identity: object
+    ttl: float
+    load: Callable[[Any], Any]
+
+
+class Origins:
+    def __init__(self, options: CalendarOptions, workspace: Workspace) -> None:
+        self._options, self._host = options, workspace.host
+        self._kept = Kept(workspace, "calendar", options.owner)
+
+    def read(self, now: float) -> Listing:
+        """Raises SourceError if none can be read. Otherwise one that fails gives its last copy."""
+        window = Window.around(now)
+        reads = [spawn(partial(self._read, each, window), "calendar") for each in self._all(window)]
+        if not reads:
+            raise SourceError(
+                "no calendar is set up; give calendar.urls or calendar.caldav_url,"
+                " or sign in to Hermes' Google Workspace skill"
+            )
+        results = [each.result() for each in reads]
+        if all(error for _, error in results):
+            raise next(error for _, error in results if error)
+        whole = Listing(rows=[], problems=[])
+        for listing, error in results:
+            if error:
+                effect = "may be out of date" if listing else "are missing"
+                whole["problems"].insert(0, f"{str(error).partition(';')[0]}, so events {effect}")
+            if listing:
+                whole["rows"] += listing["rows"]
+                whole["problems"] += listing["problems"]
+        return whole
+
+    def _read(
+        self, make: Callable[[], Origin], window: Window
+    ) -> tuple[Listing | None, SourceError | None]:
+        name: object = None
+        try:
+            origin = make()
+            name = (origin.identity, self._options.emails)
+            # A copy from another day covers another window.
+            same_day = (self._kept.last(name) or {}).get("day") == window.first.toordinal()
+
+            def load(before: Any) -> Any:
+                return {**origin.load(before), "day": window.first.toordinal()}
+
+            return self._kept.get(name, origin.ttl if same_day else 0, load), None
+        except SourceError as error:
+            return self._kept.last(name), error
+
+    def _all(self, window: Window) -> Iterator[Callable[[], Origin]]:
+        for position, written in enumerate(self._options.urls, 1):
+            yield partial(self._location, written, f"calendar feed {position}", window)
+        if self._options.caldav_url:
+            yield partial(self._caldav, window)
+        home = self._host.home
+        if home and self._options.google and (script := google.find_script(home)):
+            yield lambda: Origin("google", REFRESH_S, lambda _: google.read(script, home, window))
+
+    def _location(self, written: str, name: str, window: Window) -> Origin:
+        location, emails = with_secrets(written, self._host), self._options.emails
+        if feeds.is_feed(location):
+            load = partial(feeds.read_feed, location, name, window, emails)
+            return Origin(location, REFRESH_S, load)
+        home = self._host.home or Path()
+        return Origin(location, 0, partial(feeds.read_files, location, home, window, emails))
+
+    def _caldav(self, window: Window) -> Origin:
+        login = (
+            with_secrets(self._options.caldav_url, self._host),
+            with_secrets(self._options.caldav_user, self._host),
+            self._host.secret(CALDAV_PASSWORD),
+        )
+        server = caldav.Server(*login)
+
+        def load(before: object) -> Listing:
+            account = self._kept.get(
+                ("account", login[:2]), REDISCOVER_S, lambda _: server.discover()
+            )
+            return server.read(account, window, self._options.emails)
+
+        return Origin(login[:2], REFRESH_S, load)

@@ -1,0 +1,94 @@
+"""Cutting iCalendar text into series before it is parsed.
+
+One bad series then costs only itself, and the years of past events in a feed cost almost nothing.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..protocol import SourceError
+from .entries import Window
+
+_FOLD = re.compile(r"\n[ \t]")
+_BOUNDARY = re.compile(r"^(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.I | re.M)
+_PARAMETERS = r'(?:;(?:"[^"\n]*"|[^":\n])*)?'
+_DAY = re.compile(rf"^(DTSTART|DTEND|DUE|RECURRENCE-ID){_PARAMETERS}:(\d{{8}})", re.I | re.M)
+_OPEN_ENDED = re.compile(r"^(?:RDATE[;:]|DURATION[;:][^\n]*(?:W|\d\dD|\d{3}H))", re.I | re.M)
+_RULE = re.compile(r"^RRULE[;:].*", re.I | re.M)
+_UNTIL = re.compile(r"UNTIL=(\d{8})", re.I)
+
+
+@dataclass
+class Outline:
+    """One VCALENDAR."""
+
+    header: str = ""
+    zones: list[str] = field(default_factory=list)
+    series: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+    """The components of each kind and UID."""
+
+
+def outlines(text: str, name: str) -> Iterator[Outline]:
+    """Raises SourceError for text that is no calendar, or only part of one."""
+    text = _FOLD.sub("", text.strip())
+    current: Outline | None = None
+    opened: re.Match[str] | None = None
+    seen, outside_from = False, 0
+    for boundary in _BOUNDARY.finditer(text):
+        begins, kind = boundary[1].upper() == "BEGIN", boundary[2].upper()
+        if current is None:
+            if begins and kind == "VCALENDAR":
+                current, seen, outside_from = Outline(), True, boundary.end()
+            continue
+        if opened:
+            # A component that lacks its END is filed as it is, and reported when it fails to parse.
+            closes = not begins and kind == opened[2].upper()
+            outside_from = boundary.end() if closes else boundary.start()
+            _file(current, opened[2].upper(), text[opened.start() : outside_from])
+        current.header += text[outside_from : boundary.start()].strip("\n") + "\n"
+        opened = boundary if begins and kind != "VCALENDAR" else None
+        outside_from = boundary.end()
+        if kind == "VCALENDAR" and not begins:
+            yield current
+            current = None
+    if not seen:
+        what = "a web page, not a calendar" if text[:1] == "<" else "not an iCalendar (.ics) file"
+        raise SourceError(f"{name} is {what}: it has no BEGIN:VCALENDAR line")
+    if current is not None:
+        raise SourceError(f"{name} is cut short: it has no END:VCALENDAR line")
+
+
+def value_of(name: str, text: str) -> str:
+    """The first value of a property, unescaped."""
+    found = re.search(rf"^{name}{_PARAMETERS}:(.*)", text, re.I | re.M)
+    return re.sub(r"\\([,;\\])", r"\1", found[1]).strip() if found else ""
+
+
+def may_touch(components: list[str], window: Window) -> bool:
+    """False only for a series whose written dates surely lie outside the window."""
+    first, last = f"{window.with_overdue.first:%Y%m%d}", f"{window.last:%Y%m%d}"
+    starts: list[str] = []
+    ends: list[str] = []
+    for component in components:
+        days = {name.upper(): day for name, day in _DAY.findall(component)}
+        if not days.keys() & {"DTSTART", "DUE"} or _OPEN_ENDED.search(component):
+            return True
+        starts += days.values()
+        ends += days.values()
+        for rule in _RULE.findall(component):
+            until = _UNTIL.search(rule)
+            # The last instance of a long event ends well after the rule does.
+            short = len({day[:6] for day in days.values()}) == 1
+            ends.append(f"{int(until[1][:6]) + 100}00" if until and short else last)
+    return min(starts) <= last and max(ends) >= first
+
+
+def _file(outline: Outline, kind: str, component: str) -> None:
+    if kind == "VTIMEZONE":
+        outline.zones.append(component)
+    else:
+        # An alarm has a UID of its own, which may come first.
+        own = re.sub(r"(?ims)^BEGIN:VALARM.*?(?:^END:VALARM[^\n]*\n?|\Z)", "", component)
+        uid = value_of("UID", own) or f"\n{len(outline.series)}"
+        outline.series.setdefault((kind, uid), []).append(own)

@@ -1,0 +1,56 @@
+"""What a source has read from a service, so that a poll, a fetch and a tick share one request."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ..speaker import LOCAL
+from ..workspace import Workspace
+from .protocol import SourceError
+
+T = TypeVar("T")
+LIFE_S = 86_400
+
+
+class Kept:
+    """JSON values in the store, tied to the source's owner so that `forget` erases them."""
+
+    def __init__(self, workspace: Workspace, source: str, owner: str) -> None:
+        self._store = workspace.store
+        self._prefix = f"source:{source}:kept:"
+        self._person = owner or LOCAL
+        self._locks: dict[str, threading.Lock] = {}
+
+    def get(self, name: object, ttl: float, load: Callable[[Any], T], *, life: float = LIFE_S) -> T:
+        """The value if it is younger than `ttl`, else `load(the older value or None)`.
+
+        Callers that come during a load wait for it. After a rate limit, nothing is loaded until
+        the pause is over, even if the source's other services keep it running.
+        """
+        key = self._key(name)
+        with self._locks.setdefault(key, threading.Lock()):
+            entry = self._store.get(key, {}, person=self._person)
+            now = self._store.clock()
+            if "value" in entry and 0 <= now - entry["at"] < ttl:
+                value: T = entry["value"]
+                return value
+            if entry.get("paused_until", 0) > now:
+                raise SourceError(entry["error"], retry_after=entry["paused_until"] - now)
+            try:
+                value = load(entry.get("value"))
+            except SourceError as error:
+                if error.retry_after:
+                    pause = {"paused_until": now + error.retry_after, "error": str(error)}
+                    self._store.put(key, entry | pause, person=self._person, ttl=life)
+                raise
+            self._store.put(key, {"at": now, "value": value}, person=self._person, ttl=life)
+            return value
+
+    def last(self, name: object) -> Any:
+        """The latest value, however old, or None."""
+        return self._store.get(self._key(name), {}, person=self._person).get("value")
+
+    def _key(self, name: object) -> str:
+        # A name may hold a feed's address or a token, so only its digest is stored.
+        return self._prefix + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]

@@ -1,0 +1,48 @@
+"""Wording that the built-in sources share."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from ..text.safe import quote_safe, without_secrets
+
+# Not strftime's, whose names follow the process's locale.
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def plain(value: object, limit: int = 60) -> str:
+    """Outside text, made safe. Links lose their paths, where meeting passcodes and tokens sit."""
+    text = "" if value is None else str(value)[: limit * 8 + 256]
+    return quote_safe(without_secrets(quote_safe(text, len(text))), limit)
+
+
+def quoted(value: object, limit: int = 60) -> str:
+    return '"' + plain(value, limit).replace('"', "'") + '"'
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount} {noun}{'' if amount == 1 else 's'}"
+
+
+def some(items: Sequence[str], most: int, total: int | None = None) -> str:
+    """The first few, and how many more there are."""
+    more = (len(items) if total is None else total) - len(items[:most])
+    return ", ".join(items[:most]) + (f" and {more} more" if more > 0 else "")
+
+
+def day(when: date) -> str:
+    return f"{_WEEKDAYS[when.weekday()]} {when.day} {_MONTHS[when.month - 1]}"
+
+
+def span(seconds: float) -> str:
+    hours, minutes = divmod(max(0, round(seconds / 60)), 60)
+    if hours >= 48:
+        return f"{hours // 24} days"
+    if not hours:
+        return f"{minutes} min"
+    return f"{hours} h {minutes} min" if minutes else f"{hours} h"
+
+
+def sentences(*parts: str | None) -> str | None:
+    """The parts that say something, each with its full stop; None if there are none."""
+    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts if part) or None

@@ -1,0 +1,150 @@
+"""Readings of this machine, within the limits of any container that Hermes runs in."""
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from ..protocol import SourceError
+from .container import Container
+
+SAMPLE_S = 0.2
+TOP = 3
+OVERLOAD_PER_CORE = 1.5
+QUOTA_SPENT = 0.9
+SUSTAINED_S = 20
+"""The shortest time over which a container's use counts as its load."""
+
+
+@dataclass(frozen=True)
+class Processor:
+    cores: float
+    limited: bool
+    load: float | None
+    """Over 5 minutes. None under a quota, since the kernel's figure is the whole host's."""
+    overloaded: bool
+
+
+@dataclass(frozen=True)
+class Memory:
+    total: float
+    percent: float
+    limited: bool
+    swapped: float = 0
+
+
+@dataclass(frozen=True)
+class Disk:
+    folder: str
+    percent: float
+    free: int
+
+
+@dataclass(frozen=True)
+class Battery:
+    percent: float
+    plugged: bool
+    seconds_left: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    busy: float
+    busiest: list[tuple[str, int]]
+    largest: list[tuple[str, int]]
+
+
+class Machine:
+    def __init__(self, container: Container | None = None) -> None:
+        self._container = container or Container()
+        self._mark: tuple[float, float] | None = None
+        self._quota_spent = False
+
+    def processor(self) -> Processor:
+        if quota := self._quota():
+            return Processor(quota[0], True, None, self._has_spent(*quota))
+        host_cores = psutil.cpu_count() or 1
+        recent, load, _ = psutil.getloadavg()
+        overloaded = min(recent, load) >= OVERLOAD_PER_CORE * host_cores
+        return Processor(host_cores, False, load, overloaded)
+
+    def memory(self) -> Memory:
+        host = psutil.virtual_memory()
+        limit, used = self._container.memory() or (host.total, 0)
+        if limit < host.total:
+            return Memory(limit, min(100, 100 * used / limit), True)
+        swapped = 0
+        with contextlib.suppress(OSError, RuntimeError):  # Windows can have its counters off
+            swapped = psutil.swap_memory().used
+        return Memory(host.total, host.percent, False, swapped)
+
+    def disks(self, folders: Iterable[Path]) -> list[Disk]:
+        by_device: dict[int, Disk] = {}
+        for folder in folders:
+            try:
+                device, usage = folder.stat().st_dev, psutil.disk_usage(str(folder))
+            except OSError as error:
+                raise SourceError(
+                    f"cannot read the disk of {folder}: {error.strerror}; check system.disks"
+                ) from None
+            by_device.setdefault(device, Disk(str(folder), usage.percent, usage.free))
+        return list(by_device.values())
+
+    def battery(self) -> Battery | None:
+        try:
+            battery = psutil.sensors_battery()
+        except (AttributeError, OSError, NotImplementedError):
+            return None
+        if battery is None:
+            return None
+        # An unknown state is not taken for discharging.
+        return Battery(
+            battery.percent, battery.power_plugged is not False, max(0, battery.secsleft)
+        )
+
+    def sample(self) -> Sample:
+        """Watch for a moment. Processes are summed by name; their arguments are never passed on."""
+        began, quota_before, before = time.monotonic(), self._quota(), _processes()
+        busy = psutil.cpu_percent(SAMPLE_S)
+        elapsed, quota = time.monotonic() - began, self._quota()
+        if quota and quota_before and quota[1] is not None and quota_before[1] is not None:
+            busy = min(100, 100 * (quota[1] - quota_before[1]) / elapsed / quota[0])
+        shares: Counter[str] = Counter()
+        sizes: Counter[str] = Counter()
+        for pid, (name, seconds, size) in _processes().items():
+            if pid in before:
+                shares[name] += round(100 * (seconds - before[pid][1]) / elapsed)
+            sizes[name] += size
+        busiest = [(name, share) for name, share in shares.most_common(TOP) if share >= 10]
+        return Sample(busy, busiest, sizes.most_common(TOP))
+
+    def _quota(self) -> tuple[float, float | None] | None:
+        quota = self._container.processor()
+        return quota if quota and quota[0] < (psutil.cpu_count() or 1) else None
+
+    def _has_spent(self, cores: float, used: float | None) -> bool:
+        if used is None:
+            return False
+        now = time.monotonic()
+        then, used_then = self._mark = self._mark or (now, used)
+        if now - then >= SUSTAINED_S:
+            self._quota_spent = (used - used_then) / (now - then) >= QUOTA_SPENT * cores
+            self._mark = (now, used)
+        return self._quota_spent
+
+
+def _processes() -> dict[int, tuple[str, float, int]]:
+    """Name, CPU seconds and resident bytes. Process 0 is Windows' idle time."""
+    found = {}
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError), process.oneshot():
+            if process.pid:
+                times = process.cpu_times()
+                # Some programs write their arguments into their own name.
+                name = process.name().partition(" -")[0].partition(": ")[0]
+                found[process.pid] = (name, times.user + times.system, process.memory_info().rss)
+    return found
