@@ -13,6 +13,7 @@ from hermes_attune.routing.toolsets import TOOLSETS
 from hermes_attune.text.files import UnreadableFile, read_text
 
 ROWS = Path(__file__).parent / "rows"
+LANGUAGES = ("en", "es", "pt", "de", "ru", "zh", "ja")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,26 @@ def _rows_of(path: Path) -> Iterator[Request]:
         if len(cells) not in (3, 4) or not set(toolsets) <= set(TOOLSETS):
             raise UnreadableFile(f"{path}, line {number}: needs known toolsets and 3 or 4 columns")
         yield Request(cells[2], toolsets, path.parent.name, cells[1], "".join(cells[3:]))
+
+
+def cues() -> list[Request]:
+    """Words and phrases that point to a toolset by themselves."""
+    return [
+        Request(phrase, () if label == "none" else (label,), source="cue")
+        for label, phrase in _phrases("cues.txt")
+    ]
+
+
+def stock_replies() -> list[tuple[str, bool]]:
+    """Short answers, each with whether it takes up what the assistant said."""
+    return [(phrase, label == "takes_up") for label, phrase in _phrases("replies.txt")]
+
+
+def _phrases(name: str) -> Iterator[tuple[str, str]]:
+    for line in read_text(ROWS / name, max_mb=1).split("\n"):
+        if line and not line.startswith("#"):
+            label, _, phrases = line.partition(": ")
+            yield from ((label, phrase) for phrase in phrases.split(", "))
 
 
 def json_lines(path: Path) -> list[dict]:

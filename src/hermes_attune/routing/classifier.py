@@ -14,6 +14,9 @@ WEIGHTS = Path(__file__).parent / "weights"
 LABELS = ("none", *TOOLSETS)
 """The order of every list of shares. The first stands for "no tool"."""
 
+NO_TOOL_SHARE = 0.4
+"""From this share on, "no tool" is the answer."""
+
 _LANE_OF = {label: lane for lane, label in enumerate(LABELS)}
 _SURELY_ALONE = 0.05
 _CALLED_WEIGHT = 0.5
