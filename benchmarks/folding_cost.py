@@ -8,8 +8,8 @@ One conversation a line, with sizes in characters and no text:
      "turns": [{"gap_s": 40, "added_chars": 1200, "calls": [["cronjob"], []]}, …]}
 
 `calls` has the toolsets that each request of the turn called, and `gap_s` may be null. A shape
-names toolsets, not tools, so two readings are priced for `terminal` and `skills`, which mix core
-and folded tools: that they stay whole, and that each use of them is a call to the folded tool.
+names toolsets, not tools, and `terminal` and `skills` mix core and folded tools. So two bounds are
+priced: that their calls never reach the folded tool, and that they always do.
 """
 
 import argparse
@@ -40,9 +40,9 @@ class Provider:
 
 
 PROVIDERS = {
-    "no cache": Provider(Tariff(1, 1), 0, 1),
-    "5-minute cache": Provider(Tariff(0.1, 1.25), 300, 0.4),
-    "1-hour cache": Provider(Tariff(0.1, 1), 3_600, 0.12),
+    "no cache": Provider(Tariff(1, 1, output=0), 0, 1),
+    "5-minute cache": Provider(Tariff(0.1, 1.25, output=0), 300, 0.4),
+    "1-hour cache": Provider(Tariff(0.1, 1, output=0), 3_600, 0.12),
 }
 
 
@@ -87,16 +87,15 @@ def _chars(tool: Tool) -> int:
     return len(compact({"type": "function", "function": function}))
 
 
-def folded_sizes(shape: Shape, measured: dict[str, Measured], mixed: bool) -> dict[str, Sizes]:
+def folded_sizes(shape: Shape, measured: dict[str, Measured]) -> dict[str, Sizes]:
     sizes = {}
     for toolset, chars in shape["schema_chars"].items():
         today = measured.get(toolset, measured[""])
-        if mixed or not today.has_core:
-            sizes[toolset] = today.at_size(chars, built_in=toolset in measured)
+        sizes[toolset] = today.at_size(chars, built_in=toolset in measured)
     return {toolset: each for toolset, each in sizes.items() if each.saved}
 
 
-def requests_of(shape: Shape, provider: Provider, seed: int) -> list[Request]:
+def requests_of(shape: Shape, provider: Provider, seed: int, core: set[str]) -> list[Request]:
     chance = random.Random(seed)
     history, requests = shape["initial_chars"], []
     for turn in shape["turns"]:
@@ -105,16 +104,23 @@ def requests_of(shape: Shape, provider: Provider, seed: int) -> list[Request]:
         if history > COMPRESS_AT:
             history = COMPRESS_TO
         for calls in turn["calls"]:
-            requests.append(Request(shape["system_chars"] + history, cold, sorted(set(calls))))
+            requests.append(
+                Request(shape["system_chars"] + history, cold, sorted(set(calls) - core))
+            )
             history, cold = history + turn["added_chars"] / len(turn["calls"]), False
     return requests
 
 
-def compare(shapes: list[Shape], sizes: list[dict[str, Sizes]], provider: Provider) -> str:
+def compare(
+    shapes: list[Shape], sizes: list[dict[str, Sizes]], provider: Provider, core: set[str]
+) -> str:
     whole, folded, floor = [], [], 0.0
     holds = count = 0
     for seed, (shape, folds) in enumerate(zip(shapes, sizes, strict=True)):
-        requests, listed = requests_of(shape, provider, seed), sum(shape["schema_chars"].values())
+        requests, listed = (
+            requests_of(shape, provider, seed, core),
+            sum(shape["schema_chars"].values()),
+        )
         bill = price(requests, listed, folds, provider.tariff)
         whole.append(price(requests, listed, {}, provider.tariff).cost)
         folded.append(bill.cost)
@@ -144,11 +150,12 @@ def main() -> None:
         parser.error(f"{path} has no conversation with tools")
     measured = measure()
     print(f"{len(shapes)} conversations; input cost with the full list = 1")
-    for mixed in (False, True):
-        print("terminal and skills", "held at every first use" if mixed else "left whole")
-        sizes = [folded_sizes(shape, measured, mixed) for shape in shapes]
+    sizes = [folded_sizes(shape, measured) for shape in shapes]
+    mixed = {toolset for toolset, each in measured.items() if each.has_core}
+    for core in (mixed, set()):
+        print(f"terminal and skills {'never' if core else 'always'} reach their folded tools")
         for name, provider in PROVIDERS.items():
-            print(f"  {name:16}{compare(shapes, sizes, provider)}")
+            print(f"  {name:16}{compare(shapes, sizes, provider, core)}")
 
 
 if __name__ == "__main__":

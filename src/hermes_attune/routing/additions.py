@@ -3,7 +3,7 @@
 Compression, `/undo` and interruptions all remove text, so no record of what was sent would do.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from .wire import compact
 
 HINT = "Tools that may fit this request, if you have them: "
 
+_IN_EVERY_NOTE = "attune"
 _HELD_STARTS = (manuals.HELD_PREFIX, "<untrusted_tool_result")
 _RESULT_FRAME_CHARS = 100
 _NOTE_FRAME_CHARS = len(wrap([""]))
@@ -29,7 +30,7 @@ class Additions:
     """Held calls and their answers."""
 
     def has(self, manual: Manual) -> bool:
-        return any(copy.is_whole(manual) for copy in self.copies)
+        return any(copy.is_whole(manual) for copy in self.copies if copy.tool == manual.tool)
 
     def read_note(self, text: str) -> None:
         if manuals.OPENING not in text and HINT not in text:
@@ -63,7 +64,8 @@ def find_additions(messages: Sequence[Any]) -> Additions:
         held = False
         if type(content) is str:
             if role == "user":
-                found.read_note(content)
+                if _IN_EVERY_NOTE in content:
+                    found.read_note(content)
             elif content.startswith(_HELD_STARTS):
                 held = found.read_result(content)
         elif content is None:
@@ -86,14 +88,8 @@ def _read_parts(parts: Any, from_user: bool, found: Additions) -> bool:
                 found.read_note(text)
             else:
                 held |= found.read_result(text)
-        elif result := part.get("toolResult", part).get("content"):
-            for text in _texts(result):
-                if text.startswith(_HELD_STARTS):
-                    held |= found.read_result(text)
+        elif type(result := part.get("toolResult", part).get("content")) is str:
+            held |= result.startswith(_HELD_STARTS) and found.read_result(result)
+        elif type(result) is list:
+            held |= _read_parts(result, False, found)
     return held
-
-
-def _texts(content: Any) -> Iterator[str] | tuple[str]:
-    if isinstance(content, str):
-        return (content,)
-    return (part["text"] for part in content if isinstance(part, dict) and "text" in part)

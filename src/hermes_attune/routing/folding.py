@@ -11,10 +11,9 @@ from .manuals import Manual
 from .tool import Tool
 from .wire import compact
 
-NOTICE = "The first call may return its manual instead; then call again."
+NOTICE = "If it returns its manual, call again."
 MAX_SUMMARY_CHARS = 200
-MIN_SAVING_CHARS = 400
-"""Below this, one held call costs more than many conversations save."""
+MIN_SAVING_CHARS = 60
 MAX_MANUAL_CHARS = 30_000
 """Hermes cuts a tool result at 38,400 characters on the smallest context that it accepts."""
 

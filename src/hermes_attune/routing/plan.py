@@ -9,8 +9,7 @@ from ..speaker import Speaker
 from ..store import Store
 from ..store.records import DAY_S
 from .folding import Fold
-from .toolbox import Toolbox, group_of, is_core
-from .toolsets import TOOLSETS
+from .toolbox import Toolbox, group_of, has_core, is_core
 
 if TYPE_CHECKING:
     from .prediction import Prediction
@@ -54,8 +53,8 @@ def choose(prediction: "Prediction | None", toolbox: Toolbox, settings: RoutingS
 def expected_tools(prediction: "Prediction", toolbox: Toolbox) -> list[str]:
     """The listed tools that a prediction points at."""
     likely = likely_toolsets(prediction)
-    # A message that needs `terminal` rarely needs `process`, which is in the same toolset.
-    entire = [name for name in likely if not any(map(is_core, TOOLSETS.get(name, ())))]
+    # A message that needs `skill_view` rarely needs `skill_manage`, which is in the same toolset.
+    entire = [name for name in likely if not has_core(name)]
     return [
         tool.name
         for tool in toolbox.tools

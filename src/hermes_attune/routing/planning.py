@@ -30,13 +30,20 @@ def settle(
     `in_memory` gives the plans that this process has used, so that the list survives a store that
     fails or is erased in mid-conversation.
     """
-    store, settings = workspace.store, workspace.settings()
+    store = workspace.store
+
+    def is_current(plan: Plan) -> bool:
+        """Otherwise it is saved again, which also puts off its expiry."""
+        return plan.toolbox == toolbox.digest and 0 <= store.clock() - plan.saved_at < DAY_S
 
     def known(session_id: str) -> Plan | None:
         return in_memory(session_id) or plans.load(store, session_id)
 
+    remembered = in_memory(origin.session_id)
+    if remembered and is_current(remembered):
+        return remembered
     stored = plans.load(store, origin.session_id)
-    if stored is None and (remembered := in_memory(origin.session_id)):
+    if remembered and not stored:
         return remembered  # not saved again: the person may have asked to be forgotten
     if turn.platform == "review":
         return stored or Plan()
@@ -46,10 +53,11 @@ def settle(
         or _inherited(workspace, origin.session_id, request, known)
         or _new(workspace, turn, toolbox, judged)
     )
-    if stored and stored.toolbox == toolbox.digest and 0 <= store.clock() - plan.saved_at < DAY_S:
+    if stored and is_current(stored):
         return stored
     plan = replace(plan, toolbox=toolbox.digest)
-    return plans.save(store, origin.session_id, plan, origin.speaker, settings.retention_days)
+    retention_days = workspace.settings().retention_days
+    return plans.save(store, origin.session_id, plan, origin.speaker, retention_days)
 
 
 def _inherited(

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -12,13 +13,18 @@ from ..store.records import DAY_S
 from . import wire
 from .folding import Fold, fold
 from .tool import Tool
-from .toolsets import builtin_name, toolset_of
+from .toolsets import TOOLSETS, builtin_name, toolset_of
 
 CORE = frozenset(
     {"terminal", "read_file", "write_file", "patch", "search_files", "clarify", "memory"}
     | {"skill_view", "web_search", "web_extract"}
     | {"tool_search", "tool_describe", "tool_call"}  # Hermes' bridge to its deferred tools
 )
+MIN_TOOLSET_CHARS = 400
+"""A toolset that saves less is not worth the held call that its first use would cost."""
+MIN_BESIDE_CORE_CHARS = 1_500
+"""The same for a tool such as `process`, which follows a core tool and so is used more often."""
+
 _OAUTH_PREFIX = "mcp__"
 _BY_DIGEST = "routing:tools:"
 _BY_PLATFORM = "routing:latest:"
@@ -46,11 +52,15 @@ class Toolbox:
     @cached_property
     def folds(self) -> dict[str, Fold]:
         """Every tool that may be folded."""
-        names = [tool.name for tool in self.tools]
+        listed = Counter(tool.name for tool in self.tools)
         candidates = (
-            tool for tool in self.tools if not is_core(tool.name) and names.count(tool.name) == 1
+            tool for tool in self.tools if not is_core(tool.name) and listed[tool.name] == 1
         )
-        return {tool.name: folded for tool in candidates if (folded := fold(tool))}
+        folds = {tool.name: folded for tool in candidates if (folded := fold(tool))}
+        saved: Counter[str] = Counter()
+        for name, each in folds.items():
+            saved[group_of(name)] += each.saved_chars
+        return {n: each for n, each in folds.items() if saved[group_of(n)] >= _least_saving(n)}
 
     def folds_except(self, names: Iterable[str]) -> dict[str, Fold]:
         """`names` are tools or toolsets, in any letter case."""
@@ -78,6 +88,14 @@ def digest_of(text: str) -> str:
 
 def is_core(name: str) -> bool:
     return builtin_name(name) in CORE
+
+
+def has_core(toolset: str) -> bool:
+    return not CORE.isdisjoint(TOOLSETS.get(toolset, ()))
+
+
+def _least_saving(tool: str) -> int:
+    return MIN_BESIDE_CORE_CHARS if has_core(group_of(tool)) else MIN_TOOLSET_CHARS
 
 
 def group_of(name: str) -> str:

@@ -89,6 +89,9 @@ class TurnRouter:
         sent.write_tokens = counts.get("cache_write_tokens", 0)
         sent.output_tokens = counts.get("output_tokens", 0)
         records.record(self._store, self._origin, sent)
+        if self._toolbox and self._step == 1 and not sent.fork:
+            days = self._settings.retention_days
+            toolboxes.remember(self._store, self._toolbox, self._platform, days)
 
     def hold(self, tool: str) -> str | None:
         """The answer to give in place of running the tool, or None if it may run."""
@@ -109,8 +112,6 @@ class TurnRouter:
         self._folds = {}
         if self._settings.routing.mode == "narrow":
             self._folds = self._planner(self._origin, toolbox, request).folds(toolbox)
-        if self._platform != "review":
-            toolboxes.remember(self._store, toolbox, self._platform, self._settings.retention_days)
         self._sent_list = toolboxes.digest_of(" ".join(self._folds)) if self._folds else ""
         self._toolbox = toolbox
         if not self._folds:

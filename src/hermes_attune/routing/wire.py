@@ -55,7 +55,7 @@ def rewrite_entry(entry: dict[str, Any], tool: Tool) -> dict[str, Any]:
         if wrapper in entry:
             return {**entry, wrapper: rewrite_entry(entry[wrapper], tool)}
     key = next(key for key in _SCHEMA_KEYS if key in entry)
-    schema = clone(tool.input_schema)  # the next middleware may edit it in place
+    schema = tool.input_schema
     if key == "inputSchema":
         schema = {**entry[key], "json": schema}
     return {**entry, "description": tool.description, key: schema}
