@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import tzinfo
 from typing import TYPE_CHECKING
@@ -60,12 +60,11 @@ class Sources:
             self._poller().gather(moment, turn, others, part, began)
         return part
 
-    def warm(self, moment: Moment, names: Iterable[str]) -> None:
-        """Fetch in the background what a later message is likely to ask: sources or topics."""
-        names = list(names)
-        if names and moment.live and (entries := self._visible(moment.speaker)):
-            turn = replace(self._source_turn(moment, []), signals={}, typed="", words="", text="")
-            self._poller().warm(turn, entries, names)
+    def warm(self, moment: Moment, likely: Mapping[str, str]) -> None:
+        """Fetch in the background what a later message may ask: a topic by source name."""
+        if likely and moment.live and (entries := self._visible(moment.speaker)):
+            turn = replace(self._source_turn(moment, []), signals={})
+            self._poller().warm(turn, entries, likely)
 
     def conditions(self, moment: Moment) -> list[Alert]:
         """The alerts that hold for this speaker, from the cache alone."""

@@ -65,7 +65,12 @@ def triggered(entry: Registered, turn: SourceTurn, topics: Mapping[str, float]) 
     elif "fetch" in entry.methods and (own or not entry.topics):
         # Other topics are left out, so that they do not split the cache.
         relevant = own or dict(topics)
-        add("fetch", f"{person} {zone_name(turn.zone)} {sorted(relevant)}", turn, relevant)
+        add(
+            "fetch",
+            f"{person} {zone_name(turn.zone)} {turn.room} {sorted(relevant)}",
+            turn,
+            relevant,
+        )
     elif "poll" in entry.methods and own:
         add("poll", "")
     if "on_signals" in entry.methods:

@@ -1,7 +1,7 @@
 """Everything but the clock. It is imported only once another source is on."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import wait
 
 from ..alert import Alert
@@ -52,17 +52,15 @@ class Polling:
         late = LateAnswers(moment, self._refresher, entries)
         Harvest(moment, self._refresher, turn.room, part).run(wanted, late, began)
 
-    def warm(self, turn: SourceTurn, entries: Sequence[Registered], names: Iterable[str]) -> None:
-        """A name is a topic, or a source, which stands for each of its topics."""
+    def warm(
+        self, turn: SourceTurn, entries: Sequence[Registered], likely: Mapping[str, str]
+    ) -> None:
         wanted = [
             need
-            for name in names
             for entry in entries
-            if not (entry.traits.per_turn or ("fetch" in entry.methods and entry.by_message))
-            for topic in sorted(entry.topics)
-            if name == topic or (name == entry.name and name not in entry.topics)
-            for need in needs.triggered(entry, turn, {topic: 1.0})
-            if need.method != "on_signals"
+            if entry.name in likely and not entry.traits.per_turn
+            for need in needs.triggered(entry, turn, {likely[entry.name]: 1.0})
+            if need.method == "poll" or (need.method == "fetch" and not entry.by_message)
         ]
         for need in [need for need in wanted if not self._is_fresh(need)][:MAX_WARMED]:
             with contextlib.suppress(SourceError):

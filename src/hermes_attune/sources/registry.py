@@ -64,27 +64,37 @@ class Registry:
             if options.enabled and name not in replaced:
                 load = before.get(name)
                 if load is None or load.options != options or _worth_retrying(load):
-                    load = self._load(name, options)
+                    load = _load(name, options, self._workspace)
                 self._loads[name] = load
 
-    def _load(self, name: str, options: SourceOptions) -> _Loading:
-        load = _Loading(options, time.monotonic(), threading.Event())
 
-        def work() -> None:
-            try:
-                load.entry = register(_build(name, options, self._workspace), options)
-            except (Exception, SystemExit) as error:
-                load.error = describe_failure(error)
-                logger.warning("attune: source %s did not load: %s", name, load.error)
-            load.finished.set()
+def load_one(name: str, options: SourceOptions, workspace: Workspace, wait_s: float) -> Registered:
+    """Whether it is on or off. Raises SourceError."""
+    load = _load(name, options, workspace)
+    load.finished.wait(wait_s)
+    if load.entry is None:
+        raise SourceError(load.error)
+    return load.entry
 
-        if isinstance(options, CustomOptions) and options.entry_point:
-            from ..background import spawn
 
-            spawn(work, f"load-{name}")  # someone else's import may hang
-        else:
-            work()
-        return load
+def _load(name: str, options: SourceOptions, workspace: Workspace) -> _Loading:
+    load = _Loading(options, time.monotonic(), threading.Event())
+
+    def work() -> None:
+        try:
+            load.entry = register(_build(name, options, workspace), options)
+        except (Exception, SystemExit) as error:
+            load.error = describe_failure(error)
+            logger.warning("attune: source %s did not load: %s", name, load.error)
+        load.finished.set()
+
+    if isinstance(options, CustomOptions) and options.entry_point:
+        from ..background import spawn
+
+        spawn(work, f"load-{name}")  # someone else's import may hang
+    else:
+        work()
+    return load
 
 
 def describe_failure(error: BaseException) -> str:

@@ -1,0 +1,205 @@
+"""`setup`: choose the owners, the time zone and the sources, and try each source."""
+
+import argparse
+import importlib.util
+import os
+import shlex
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ..hermes.installing import install_command, notice_installed
+from ..settings.editing import SettingRefused, set_settings
+from ..settings.source_options import Question, SourceOptions
+from ..sources.zones import set_zone, zone_name, zone_of
+from ..speaker import LOCAL
+from ..text.safe import without_secrets
+from ..workspace import Workspace
+from .prompts import ask, confirm
+from .sources import attempt
+
+CALENDAR_EXTRA = {
+    "icalendar": "icalendar>=7,<8",
+    "recurring_ical_events": "recurring-ical-events>=3,<4",
+}
+CLEAR = "-"
+_OFFERS = {
+    "time": "the local date and time",
+    "system": "this machine's load, memory, disks and battery",
+    "activity": "the branch, commits and changed files of your repositories",
+    "calendar": "your meetings and deadlines",
+    "weather": "your local forecast",
+    "health": "readings from NeuroSkill or a wearable",
+    "notifications": "GitHub reviews, failing CI and unread mail",
+    "skills": "the installed skill that fits a message",
+    "recall": "quotes from your earlier conversations",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", nargs="?", choices=list(_OFFERS), metavar="SOURCE", help="set up only this one"
+    )
+
+
+def run(args: argparse.Namespace, workspace: Workspace) -> int:
+    print(f"Enter keeps what is in brackets; {CLEAR} clears it. Each answer is saved at once.")
+    print("What a source says is sent to your model's provider with your messages.\n")
+    if not args.source:
+        _until_valid(lambda: _ask_owners(workspace))
+        _until_valid(lambda: _ask_zone(workspace))
+    names = [args.source] if args.source else list(_OFFERS)
+    failing = [name for name in names if not _set_up(workspace, name)]
+    chosen = workspace.settings().context_sources.by_name()
+    print(f"\nOn: {', '.join(name for name in chosen if chosen[name].enabled) or 'no source'}.")
+    if failing:
+        print(f"Not working yet: {', '.join(failing)}.")
+    print("This applies from the next message. `hermes attune sources` shows how each is doing.")
+    return 0
+
+
+def _until_valid(step: Callable[[], None]) -> None:
+    while True:
+        try:
+            return step()
+        except (SettingRefused, _Refused) as error:
+            print(f"Not saved: {error}")
+
+
+class _Refused(Exception):
+    pass
+
+
+def _save(workspace: Workspace, key: str, value: object) -> None:
+    set_settings(workspace.home / "config.yaml", {key: value})
+
+
+def _ask_owners(workspace: Workspace) -> None:
+    print("Private sources reach you in a terminal, and owners in their one-to-one chats.")
+    now = ", ".join(workspace.settings().owners) or "none"
+    answer = ask(f"Owners, such as telegram:123 (/attune in a chat shows yours) [{now}]")
+    if answer:
+        cleared = answer.lower() in (CLEAR, "none")
+        _save(workspace, "owners", [] if cleared else answer.replace(",", " ").split())
+
+
+def _ask_zone(workspace: Workspace) -> None:
+    now = zone_name(zone_of(workspace)) or "this machine's"
+    if not (answer := ask(f"Your time zone, such as Europe/Lisbon [{now}]")):
+        return
+    owners = [each for each in workspace.settings().owners if each != LOCAL]
+    try:
+        for person in (LOCAL, *owners) if len(owners) == 1 else (LOCAL,):
+            set_zone(workspace, person, "default" if answer == CLEAR else answer)
+    except ValueError as error:
+        raise _Refused(error) from None
+    if len(owners) > 1:
+        print("Each owner sets their own in their chat, with /attune timezone.")
+
+
+def _set_up(workspace: Workspace, name: str) -> bool:
+    """Returns False if the source is left on but failing."""
+    key = f"context_sources.{name}"
+    was_on = _options(workspace, name).enabled
+    print()
+    if not confirm(f"Use {name}: {_OFFERS[name]}?", default=was_on):
+        if was_on:
+            _save(workspace, key, False)
+        return True
+    while True:
+        _ask_options(workspace, name)
+        if not _options(workspace, name).enabled:
+            _save(workspace, key, True)
+        if name == "calendar":
+            _offer_calendar_extra(workspace.home)
+        worked, said = attempt(workspace, name)
+        print(said)
+        if worked:
+            return True
+        if not confirm("Change the answers and try again?", default=False):
+            break
+    keep = confirm("Leave it on anyway?", default=was_on)
+    if not keep:
+        _save(workspace, key, False)
+    return not keep
+
+
+def _options(workspace: Workspace, name: str) -> SourceOptions:
+    return workspace.settings().context_sources.by_name()[name]
+
+
+def _ask_options(workspace: Workspace, name: str) -> None:
+    # The owner comes first: saving any option turns the source on.
+    if name != "time" and workspace.settings().owners:
+        _until_valid(lambda: _ask_sole_owner(workspace, name))
+    for question in getattr(_options(workspace, name), "SETUP", ()):
+        _until_valid(partial(_ask_option, workspace, name, question))
+
+
+def _ask_sole_owner(workspace: Workspace, name: str) -> None:
+    owners = list(dict.fromkeys([LOCAL, *workspace.settings().owners]))
+    now = _options(workspace, name).owner
+    answer = ask(f"Whose is it: all, {', '.join(owners)} [{now or 'all'}]")
+    if answer.lower() in ("all", CLEAR):
+        if now:
+            _save(workspace, f"context_sources.{name}.owner", None)
+    elif answer in owners:
+        _save(workspace, f"context_sources.{name}.owner", answer)
+    elif answer:
+        raise _Refused("choose one of those listed")
+
+
+def _ask_option(workspace: Workspace, name: str, question: Question) -> None:
+    value = getattr(_options(workspace, name), question.option, "")
+    if question.secret:
+        now = "set" if value or workspace.host.secret(question.secret) else "none"
+    else:
+        now = without_secrets(", ".join(value) if isinstance(value, tuple) else value) or "none"
+    answer = ask(f"{question.prompt} [{now}]", hidden=bool(question.secret))
+    if not answer:
+        return
+    saved = None if answer == CLEAR else _absolute(answer) if question.option else answer
+    # A file's path is no secret, and is easier to change where it can be read.
+    if question.secret and (not question.option or saved is None or "://" in saved):
+        _save_secret(workspace.home / ".env", question.secret, saved)
+        saved = saved and f"${{{question.secret}}}"
+    if question.option:
+        _save(workspace, f"context_sources.{name}.{question.option}", saved)
+
+
+def _absolute(answer: str) -> str:
+    """Hermes will not be started from this folder. A dragged-in file arrives in quotes."""
+    path = answer.strip("'\"")
+    looks_like_path = path.startswith(".") or path.lower().endswith(".ics") or os.sep in path
+    if looks_like_path and os.path.exists(os.path.expanduser(path)):  # noqa: PTH110, PTH111
+        return str(Path(path).expanduser().resolve())
+    return answer
+
+
+def _save_secret(path: Path, variable: str, value: str | None) -> None:
+    from dotenv import set_key, unset_key
+
+    target = path.resolve()  # .env may be a link, which dotenv would replace
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.touch(mode=0o600)
+    if value is not None:
+        set_key(target, variable, value)
+    else:
+        os.environ.pop(variable, None)
+        if variable in target.read_text(encoding="utf-8"):
+            unset_key(target, variable)
+
+
+def _offer_calendar_extra(home: Path) -> None:
+    if all(importlib.util.find_spec(module) for module in CALENDAR_EXTRA):
+        return
+    requirements = list(CALENDAR_EXTRA.values())
+    print("Reading calendar files needs two more packages in Hermes' environment.")
+    command = install_command(home, requirements)
+    if command is None:
+        print(f"It has neither pip nor uv. Install these there: {shlex.join(requirements)}")
+    elif confirm(f"Run {shlex.join(command)}?", default=True):
+        if subprocess.call(command, stdin=subprocess.DEVNULL):
+            print("The install failed; its own message is above.")
+        notice_installed()

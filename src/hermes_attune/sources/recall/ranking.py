@@ -1,0 +1,125 @@
+"""Finding the passages of earlier messages that share a message's rarest words."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ...text.history import text_of, without_notes
+from ...text.safe import without_secrets
+from ...text.wrappers import unwrap
+from ..keywords import fold, is_unspaced, stem
+from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past
+
+PASSAGE_CHARS = 260
+MAX_EXAMINED = 4_000
+MAX_READ = 20
+_LEAD_IN_CHARS = 70
+_PARTS = "\x00json:"
+_TEXT_PART = re.compile(r'"text": ("(?:[^"\\]|\\.)*")')
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+
+
+class Bar(NamedTuple):
+    """How good a match must be."""
+
+    words: int
+    """It shares at least this many, if the message has that many."""
+    among: int
+    share: float
+    """The shared words weigh at least this much of the message's `among` rarest."""
+
+
+ASKED = Bar(words=1, among=4, share=0.5)
+UNASKED = Bar(words=3, among=6, share=0.6)
+
+
+class Hit(NamedTuple):
+    score: float
+    message: Past
+    passage: str
+
+
+class Query:
+    def __init__(self, archive: Archive, words: Sequence[str], bar: Bar) -> None:
+        self._archive, self._bar = archive, bar
+        self._postings = {word: archive.postings(word) for word in words}
+        self._weights = {
+            # Many pairs of characters straddle two words, so a missing one says little.
+            word: found.weight if found.ids or not is_unspaced(word) else found.weight / 4
+            for word, found in self._postings.items()
+        }
+        self._needed = bar.share * sum(sorted(self._weights.values())[-bar.among :])
+        forms = (word if is_unspaced(word) else rf"(?<![a-z0-9]){word}[^\W_]*?\b" for word in words)
+        self._pattern = re.compile("(?=({}))".format("|".join(forms)))
+
+    def hits(self) -> list[Hit]:
+        """Best first; of equals, the newest."""
+        hits = []
+        for message in self._archive.first_visible(self._candidates(), MAX_READ):
+            shared, passage = self.best_passage(spoken_text(message))
+            score = sum(self._weights[word] for word in shared)
+            if score >= self._needed and len(shared) >= min(self._bar.words, len(self._weights)):
+                hits.append(Hit(round(score, 6), message, passage))
+        return sorted(hits, key=lambda hit: (-hit.score, -hit.message.at))
+
+    def best_passage(self, text: str) -> tuple[frozenset[str], str]:
+        """The stretch that holds the most of the words, and which they are."""
+        places = [
+            (found.start(), word)
+            for found in self._pattern.finditer(fold(text))
+            if (word := _keyword_of(found[1], self._weights))
+        ][:100]
+        best, best_score, start = frozenset[str](), 0.0, 0
+        for index, (first, _) in enumerate(places):
+            reach = first + PASSAGE_CHARS - _LEAD_IN_CHARS
+            shared = frozenset(word for place, word in places[index : index + 30] if place < reach)
+            if (score := sum(self._weights[word] for word in shared)) > best_score + 1e-9:
+                best, best_score, start = shared, score, first
+        return best, passage_at(text, start)
+
+    def _candidates(self) -> list[int]:
+        scores: dict[int, float] = defaultdict(float)
+        common = [word for word, found in self._postings.items() if len(found.ids) == MAX_POSTINGS]
+        for found in self._postings.values():
+            for message_id in found.ids:
+                scores[message_id] += found.weight
+        # A common word's list stops short of older messages, which may hold it all the same.
+        unseen = sum(self._weights[word] for word in common)
+        if len(common) > 1 and unseen >= self._needed:
+            for message_id in self._archive.with_all(common):
+                scores[message_id] = max(scores[message_id], unseen)
+        floor = self._needed - unseen - 1e-9
+        ranked = sorted((score, each) for each, score in scores.items() if score >= floor)
+        return [message_id for _, message_id in reversed(ranked[-MAX_EXAMINED:])]
+
+
+def spoken_text(message: Past) -> str:
+    """What was said, without the host's wrappers, our notes or anything like a secret."""
+    text = message.stored.decode("utf-8", "ignore")
+    if text.startswith(_PARTS):
+        # An image may have been cut short, so the text parts are picked out one by one.
+        text = text_of([json.loads(part, strict=False) for part in _TEXT_PART.findall(text)])
+    text = text[:MAX_MESSAGE_CHARS]
+    if message.role == "user":
+        text = unwrap(text) or ""
+    return "" if text.startswith("[CONTEXT ") else without_notes(text)
+
+
+def passage_at(text: str, position: int) -> str:
+    """From the start of the sentence, if that is near."""
+    start = 0
+    if len(text) > PASSAGE_CHARS:
+        start = max(0, position - _LEAD_IN_CHARS)
+        ends = list(_SENTENCE_END.finditer(text, start, position))
+        if ends:
+            start = ends[-1].end()
+        elif start:
+            start = max(start, text.find(" ", start, position) + 1)
+    # Secrets go first: a cut could leave the half of one that is no longer recognised.
+    return ("…" if start else "") + without_secrets(text[start : start + 4 * PASSAGE_CHARS])
+
+
+def _keyword_of(form: str, words: Mapping[str, float]) -> str:
+    return next((each for each in (form, stem(form)) if each in words), "")

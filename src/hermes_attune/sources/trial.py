@@ -1,0 +1,47 @@
+"""Calling one source now, as the local user, to see what it says."""
+
+from concurrent.futures import wait
+from dataclasses import replace
+from pathlib import Path
+
+from ..speaker import LOCAL
+from ..workspace import Workspace
+from . import calls, needs
+from .protocol import SourceTurn
+from .refresher import Refresher
+from .registry import load_one
+from .zones import zone_of
+
+
+def try_source(workspace: Workspace, name: str) -> str:
+    """What it would answer if asked, even while it is off. Raises SourceError.
+
+    Neither a cached answer nor our own backoff stands in for the call. A rate limit does.
+    """
+    options = workspace.settings().context_sources.by_name()[name]
+    entry = load_one(name, options, workspace, calls.CALL_TIMEOUT_S)
+    person = options.owner or LOCAL
+    turn = SourceTurn("", cwd=str(Path.cwd()), zone=zone_of(workspace, person))
+    if entry.traits.inline:
+        wanted = [needs.Need(entry, "fetch", person, 0, arguments=(turn, {}))]
+    elif entry.traits.per_turn:
+        wanted = []
+    else:
+        wanted = needs.triggered(entry, turn, dict.fromkeys(entry.topics, 1.0))
+    if "poll" in entry.methods and not wanted:
+        wanted = [needs.standing(entry, "poll", person, turn.cwd)]
+    if not wanted:
+        wanted = needs.triggered(entry, replace(turn, signals={"frustration": 1.0}), {})
+    if "alerts" in entry.methods and not entry.built_in:
+        wanted.append(needs.standing(entry, "alerts", person, turn.cwd))
+    refresher = Refresher(workspace.store)
+    try:
+        outcomes = [refresher.start(need, insist=True).outcome for need in wanted]
+        wait(outcomes)
+        return "\n".join(filter(None, (_shown(each.result().value) for each in outcomes)))
+    finally:
+        refresher.close()
+
+
+def _shown(value: str | list[dict[str, str]]) -> str:
+    return value if isinstance(value, str) else "\n".join(f"Alert: {a['text']}" for a in value)
