@@ -16,7 +16,8 @@ _NEVER_PROSE = re.compile(
     | ^[\w-]+::?[^\s:/] | ^c\d+::           # a cloze, filter or parser function
     | \w\|(?!\|) | (?<!\|)\|\w | \|\s?[\w-]+\s?=   # a filter or wiki parameter
     | \\[A-Za-z]{2}                         # LaTeX
-    | [ ]-$
+    | ^\w[ ][:|][ ]                         # set-builder notation
+    | [ ]-$ | \[\[\w                        # a trimming sigil or a wiki link
     """,
     re.VERBOSE,
 )
@@ -24,6 +25,7 @@ _STRING = re.compile(r"""\"[^"]*"|(?<!\w)'[^']*'(?!\w)|`[^`]*`""")
 _OPERATOR = re.compile(r"[=|]+|&&|\?\?| [-+*/%~<>?:]+ |\w[(\[]|^[\w-]+ ?:|;|\.\.\.\w")
 _IDENTIFIER = re.compile(r"[^\W\d]\.[^\W\d]|\w_\w|^[a-z]{2,}[A-Z][a-z]|^[.$@]\w*$|^[.$@]\w")
 _PUNCTUATION = "()[]{}\"'“”‘’«»„¿¡!?,.:;…*，。、？！：「」"
+_LOWER_IN_TITLES = ("a", "an", "and", "at", "by", "for", "in", "of", "on", "the", "to", "with")
 _ELISION = re.compile(r"\b(l|d|qu|dell|quell|un)['’](?=\w)")
 _UNSPACED = re.compile(
     r"(?P<pairs>[\u3040-\u309f\u3400-\u9fff]+)|(?P<loan>[\u30a0-\u30ff]+)"
@@ -53,7 +55,9 @@ class _Phrase:
 
     @classmethod
     def of(cls, content: str) -> "_Phrase":
-        text = _STRING.sub("0", content)
+        # Amid prose a quotation counts as one word; in an expression it is a value.
+        quotes_in_prose = known.fold(content).partition(" ")[0] in known.OPENERS
+        text = _STRING.sub("quoted" if quotes_in_prose else "0", content)
         folded = known.fold(text)
         spaced = _ELISION.sub(r"\1' ", _UNSPACED.sub(" ", folded))
         stripped = (
@@ -65,7 +69,9 @@ class _Phrase:
             {"pairs": len(run[0]) / 2, "loan": 1, "letters": len(run[0]) / 4.5}[str(run.lastgroup)]
             for run in _UNSPACED.finditer(folded)
         )
-        return cls(text, folded, words, len(words) + unspaced)
+        # A lone Latin letter is a variable.
+        spelled = sum(len(word) > 1 or not word.isascii() or word in "aio" for word in words)
+        return cls(text, folded, words, spelled + unspaced)
 
     @property
     def gropes(self) -> bool:
@@ -76,7 +82,10 @@ class _Phrase:
 
     @property
     def opens_like_prose(self) -> bool:
-        return bool(self.words) and self.words[0] in known.OPENERS
+        first, second = [*self.words, "", ""][:2]
+        if first == "this" and second == "is":
+            return False  # sample text
+        return first in known.OPENERS or first.endswith(("'s", "’s"))
 
 
 def is_description(content: str, placement: Placement) -> bool:
@@ -92,7 +101,10 @@ def is_description(content: str, placement: Placement) -> bool:
 def _is_expression(phrase: _Phrase) -> bool:
     """Names joined by keywords, such as `a if b else c`: prose has two plain words in a row."""
     shape = "".join("k" if word in known.KEYWORDS else "n" for word in phrase.words)
-    return "k" in shape and "nn" not in shape and phrase.length == len(shape) and not phrase.gropes
+    if phrase.gropes or phrase.length > len(shape):
+        return False
+    is_test = phrase.words[1:2] in (["is"], ["if"]) and not phrase.opens_like_prose
+    return is_test or ("k" in shape and "nn" not in shape)
 
 
 def _prose_weight(phrase: _Phrase) -> float:
@@ -100,7 +112,7 @@ def _prose_weight(phrase: _Phrase) -> float:
     linking += len(known.LINKING_PARTS.findall(phrase.folded))
     length = min(phrase.length, 7) - 2
     if length < 1:
-        return 2 * phrase.gropes
+        return 2 * phrase.gropes + bool(known.LINKING_PARTS.search(phrase.folded[1:-1]))
     return length + 3 * phrase.gropes + 2 * phrase.opens_like_prose + min(linking, 2)
 
 
@@ -111,7 +123,7 @@ def _code_weight(content: str, phrase: _Phrase, placement: Placement) -> float:
     if phrase.gropes and phrase.opens_like_prose:
         marks = min(marks, 3)  # a description may quote the code that it is about
     calls_helper = tokens[0] in known.HELPERS and not phrase.gropes
-    return marks + 2 * calls_helper + 3 * bool(_ASSIGNED.search(placement.before))
+    return marks + 4 * calls_helper + 3 * bool(_ASSIGNED.search(placement.before))
 
 
 def _placeholder_weight(phrase: _Phrase, placement: Placement) -> float:
@@ -120,11 +132,13 @@ def _placeholder_weight(phrase: _Phrase, placement: Placement) -> float:
     )
     weight = 2.0 * in_template
     if known.INSTRUCTION.search(phrase.folded):
-        weight += 10 if in_template else 6
+        weight += 6 if phrase.gropes and not in_template else 12
     if phrase.gropes:
         return weight + 2 * (in_template and _names_a_field(phrase))
     if _names_a_field(phrase):
-        weight += 7 if in_template else 3
+        # Forms mostly leave the article out; "the biggest city in Canada" is no field.
+        spelled_out = phrase.opens_like_prose and phrase.length >= 5
+        weight += 7 if in_template and not spelled_out else 3 if phrase.opens_like_prose else 4
     if known.WIKI_NOTICE.search(phrase.folded):
         weight += 3
     return weight + _title_weight(phrase)
@@ -144,11 +158,11 @@ def _names_a_field(phrase: _Phrase) -> bool:
 
 def _title_weight(phrase: _Phrase) -> float:
     """Fields, wiki templates and BibTeX titles are capitalised; a hurried description is not."""
-    words = [word for word in phrase.text.split() if word.lower() not in known.LINKING]
+    words = [word for word in phrase.text.split() if word not in _LOWER_IN_TITLES]
     if not words or not phrase.text[0].isupper():
         return 0
     if phrase.text.isupper():
         return 1
     if all(not word[0].islower() for word in words):
-        return 4
+        return 6
     return 0 if phrase.opens_like_prose else 1

@@ -80,9 +80,8 @@ KEYWORDS = _words("""
     typeof instanceof new await
 """)
 HELPERS = _words("""
-    if else unless each with range end define block template include partial yield outlet render
-    component action on mut get set let log lookup concat format printf print println index len
-    not and or eq ne default required tpl t i18n translate trans link-to input textarea json
+    if else unless each range end define block template include partial yield outlet render
+    mut lookup concat printf println len and or eq ne tpl t i18n trans link-to textarea
     cite infobox use
 """)
 """Words that open a call in the template languages that need no brackets for one."""
@@ -95,7 +94,7 @@ ENGLISH_FIELDS = _words("""
     output query context topic field value variable placeholder line status type reason period
     deadline term method greeting salutation front back sentence meaning reading definition notes
     customer client recipient sender manager product item items list info information version
-    audience tone language response history document data goal task due logo image header footer
+    token key password username style audience tone language response history document data goal task due logo image header footer
 """)
 OTHER_FIELDS = _words("""
     nombre apellido apellidos fecha dirección correo teléfono número empresa importe monto precio
@@ -109,7 +108,7 @@ FIELD_PARTS = re.compile(
     _any("""
         名 名称 名稱 名字 名前 日期 时间 時間 地址 电话 電話 号 號 号码 金额 金額 数量 内容 內容
         标题 邮箱 问题 描述 摘要 信息 链接 日 日付 日時 住所 料金 期限 アドレス タイトル 本文 質問
-        이름 성명 날짜 주소 번호 금액 일자 명 nummer datum adresse betrag
+        नाम 이름 성명 날짜 주소 번호 금액 일자 명 nummer datum adresse betrag
     """)
     + r"$|^(?:ชื่อ|วันที่|ที่อยู่|เลขที่|หมายเลข|จำนวน|(?:name|date) (?:de[rs]|du|de|d')\b)"
 )
@@ -138,7 +137,7 @@ SALUTATION = re.compile(
         dear hi hello hey regards sincerely hola estimad[oa] querid[oa] olá prezad[oa] bonjour
         cher chère hallo liebe[r]? geehrte[r]? gentile beste уважаем\\w+ здравствуйте привет
     """)
-    + r"|尊敬的|亲爱的)[ ,]{0,2}\Z"
+    + r"|尊敬的|亲爱的|प्रिय|عزيزي|เรียน)[ ,]{0,2}\Z"
 )
 TEMPLATE_TALK = re.compile(
     r"\b"
@@ -146,7 +145,8 @@ TEMPLATE_TALK = re.compile(
         templat placeholder jinja django nunjucks twig liquid handlebars mustache helm hugo ember
         vue angular jsx blade ansible mail.?merge merge_(?:field|tag) mailchimp docusign hubspot
         anki cloze wiki mediawiki navbox infobox transclu latex bibtex f-string format_string
-        curly braces interpolat substitut unrendered render literal boilerplate
+        curly braces interpolat substitut unrendered render literal boilerplate variable
+        blank shows_(?:up_)?as keep_seeing tagged википеди
         plantilla modèle gabarit publipostage vorlage platzhalter serienbrief modello sjabloon
         szablon şablon шаблон mala_direta
     """)
