@@ -151,3 +151,10 @@ def test_a_clock_that_jumps_and_comes_back_costs_no_turn_and_no_history(home, pa
     kept = {entry.at - start for entry in journal.since(Store(path), 0)}
     assert kept >= {0, 1, 2, 3}
     assert rows(path) >= 4
+
+
+def test_after_a_long_absence_old_turns_go_within_the_hour(home, path):
+    start = 1_800_000_000
+    for offset in (0, 90 * DAY, 90 * DAY + 3600):
+        Attune(home=home).prepare(Turn("hello", now=start + offset))
+    assert min(entry.at for entry in journal.since(Store(path), 0)) == start + 90 * DAY

@@ -14,6 +14,7 @@ PRUNE_BATCH = 500
 DAY_S = 86_400
 
 T = TypeVar("T")
+_PRUNED_AT = "pruned_at"
 _GET = (
     "SELECT value FROM state WHERE key = ? AND person = ? AND chat = ?"
     " AND (expires_at IS NULL OR expires_at > ?)"
@@ -118,8 +119,14 @@ class Store(Database):
         """Drop what is past retention: hourly, and in batches so that no turn pays for it all."""
         if 0 <= now - self._pruned_at < PRUNE_EVERY_S:
             return
-        cutoff = now - retention_days * DAY_S
-        self.write("DELETE FROM state WHERE expires_at <= ?", (self.clock(),))
+        last = self.get(_PRUNED_AT)
+        if last is not None and 0 <= now - last < PRUNE_EVERY_S:
+            self._pruned_at = last
+            return
+        # A clock that leaps ahead would age everything at once, so a leap counts an hour later.
+        doubted_s = 0 if last is None else max(0.0, now - last - DAY_S)
+        cutoff = now - doubted_s - retention_days * DAY_S
+        self.write("DELETE FROM state WHERE expires_at <= ?", (self.clock() - doubted_s,))
         finished = True
         for table in ("turns", "events"):
             expired = f"SELECT id FROM {table} WHERE at < ? LIMIT {PRUNE_BATCH}"
@@ -128,6 +135,7 @@ class Store(Database):
                 finished = finished and count < PRUNE_BATCH
         if finished:
             self._pruned_at = now
+            self.put(_PRUNED_AT, now)
 
     def forget(self, person: str | None = None, chat: str | None = None) -> int:
         """Erase everything, or one person's data, or theirs in one chat. Raises StoreError.
