@@ -79,6 +79,11 @@ def test_none_adds_no_note_and_is_asked_again_once_the_sentence_changes():
     assert len(rig.prompts) == 2
 
 
+def test_a_description_said_back_is_no_reading():
+    assert not Rig("The thing for tunnels").say("{{the thing for tunnels}}").note
+    assert Rig("WireGuard").say("{{ask: wireguard}}").note
+
+
 def test_a_failure_is_not_cached_and_its_cause_stays_out_of_the_chat():
     rig = Rig(RuntimeError("account 17 has no credit"))
     briefing = rig.say("{{ask: vpn}}")

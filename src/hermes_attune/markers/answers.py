@@ -61,10 +61,11 @@ def read_terms(answer: str) -> list[str]:
     for line in _candidate_lines(_without_reasoning(answer)):
         if _REFUSAL.match(line):
             return []
-        terms = [_bare(part) for part in _ALTERNATIVES.split(_without_lead_in(line))]
+        parts = _ALTERNATIVES.split(_without_lead_in(line))
+        terms = [quote_safe(_bare(part), _READ_CHARS) for part in parts]
         if all(term and len(term.split()) <= MAX_TERM_WORDS for term in terms):
-            safe = (quote_safe(term, MAX_TERM_CHARS) for term in terms if not _REFUSAL.match(term))
-            distinct = {term.casefold(): term for term in safe if term}
+            cut = (quote_safe(term, MAX_TERM_CHARS) for term in terms if not _REFUSAL.match(term))
+            distinct = {term.casefold(): term for term in cut}
             return list(distinct.values())[:2]
     raise UnusableAnswer("the model's answer held no term")
 

@@ -35,9 +35,15 @@ def can_look_up(marker: Marker, host: Host) -> bool:
 def look_up(marker: Marker, host: Host, conversation: Sequence[str], timeout: float) -> list[str]:
     """Blocks, and raises what the host raises."""
     if marker.kind == "ask" and host.model:
-        return read_terms(host.model(build_prompt(marker, conversation), timeout=timeout))
+        terms = read_terms(host.model(build_prompt(marker, conversation), timeout=timeout))
+        return [term for term in terms if not _is_echo(term, marker.query)]
     hits = host.search(marker.query) if host.search else ()
     return [line for line in map(_describe_hit, hits[:10]) if line][:MAX_HITS]
+
+
+def _is_echo(term: str, query: str) -> bool:
+    """A description said back is no answer, though a short query may be the term already."""
+    return len(query.split()) > 2 and term.casefold() == query.casefold()
 
 
 def _describe_hit(hit: Mapping[str, str]) -> str:

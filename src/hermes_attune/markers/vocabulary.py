@@ -94,7 +94,8 @@ ENGLISH_FIELDS = _words("""
     output query context topic field value variable placeholder line status type reason period
     deadline term method greeting salutation front back sentence meaning reading definition notes
     customer client recipient sender manager product item items list info information version
-    token key password username style audience tone language response history document data goal task due logo image header footer
+    token password username style audience tone language response history document data goal task
+    due logo image header footer
 """)
 OTHER_FIELDS = _words("""
     nombre apellido apellidos fecha dirección correo teléfono número empresa importe monto precio
