@@ -165,7 +165,10 @@ def _ask_option(workspace: Workspace, name: str, question: Question) -> None:
         _save_secret(workspace.home / ".env", question.secret, saved)
         saved = saved and f"${{{question.secret}}}"
     if question.option:
-        _save(workspace, f"context_sources.{name}.{question.option}", saved)
+        # The list was not shown, so a new entry joins it rather than replacing it.
+        joins = saved and question.secret and isinstance(value, tuple)
+        whole = list(dict.fromkeys([*value, saved])) if joins else saved
+        _save(workspace, f"context_sources.{name}.{question.option}", whole)
 
 
 def _absolute(answer: str) -> str:

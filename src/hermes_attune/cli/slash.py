@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..settings.fields import normal_key, suggest
 from ..settings.signals import STATES
 from ..signals import feedback
-from ..sources.zones import set_zone, zone_of
+from ..sources.zones import set_zone, zone_name, zone_of
 from ..speaker import Speaker
 from ..store import StoreError
 from ..store.mutes import is_muted, set_muted
@@ -88,7 +88,7 @@ def _wrong(workspace: Workspace, speaker: Speaker, written: str) -> str:
 
 def _timezone(workspace: Workspace, speaker: Speaker, written: str) -> str:
     if not written:
-        zone = getattr(zone_of(workspace, speaker.person), "key", "this machine's")
+        zone = zone_name(zone_of(workspace, speaker.person)) or "this machine's"
         return f"Your time zone is {zone}. To change it: /attune timezone Europe/Lisbon"
     try:
         return f"Your time zone is now {set_zone(workspace, speaker.person, written)}."

@@ -114,4 +114,4 @@ def _doubts(options: SourceOptions, settings: Settings) -> Iterator[str]:
     known = [*STATES, *TOPICS, *settings.signals.custom, *settings.signals.topics]
     for label in (*getattr(options, "topics", ()), *getattr(options, "mapping", ())):
         if label not in known:
-            yield f"{label} is no state or topic; define it in signals.topics, or {suggest(label, known)}"
+            yield f"{label} is no state or topic, nor in signals.topics; {suggest(label, known)}"

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import tzinfo
 from typing import TYPE_CHECKING
@@ -60,8 +60,8 @@ class Sources:
             self._poller().gather(moment, turn, others, part, began)
         return part
 
-    def warm(self, moment: Moment, likely: Mapping[str, str]) -> None:
-        """Fetch in the background what a later message may ask: a topic by source name."""
+    def warm(self, moment: Moment, likely: Collection[str]) -> None:
+        """Fetch in the background the topics that a later message is likely to ask about."""
         if likely and moment.live and (entries := self._visible(moment.speaker)):
             turn = replace(self._source_turn(moment, []), signals={})
             self._poller().warm(turn, entries, likely)

@@ -1,7 +1,7 @@
 """Everything but the clock. It is imported only once another source is on."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import wait
 
 from ..alert import Alert
@@ -53,13 +53,14 @@ class Polling:
         Harvest(moment, self._refresher, turn.room, part).run(wanted, late, began)
 
     def warm(
-        self, turn: SourceTurn, entries: Sequence[Registered], likely: Mapping[str, str]
+        self, turn: SourceTurn, entries: Sequence[Registered], likely: Collection[str]
     ) -> None:
         wanted = [
             need
+            for topic in likely
             for entry in entries
-            if entry.name in likely and not entry.traits.per_turn
-            for need in needs.triggered(entry, turn, {likely[entry.name]: 1.0})
+            if topic in entry.topics and not entry.traits.per_turn
+            for need in needs.triggered(entry, turn, {topic: 1.0})
             if need.method == "poll" or (need.method == "fetch" and not entry.by_message)
         ]
         for need in [need for need in wanted if not self._is_fresh(need)][:MAX_WARMED]:

@@ -28,7 +28,8 @@ _VISIBLE = (
     " AND (m.compacted = 1 OR (m.active = 1 AND m.session_id != :session)) AND m.content != ''"
 )
 _JOINED = "messages m CROSS JOIN sessions s ON s.id = m.session_id"
-_COLUMNS = f"m.id, m.session_id, m.role, m.timestamp, substr(CAST(m.content AS BLOB), 1, {4 * MAX_MESSAGE_CHARS})"
+_OPENING = f"substr(CAST(m.content AS BLOB), 1, {4 * MAX_MESSAGE_CHARS})"
+_COLUMNS = f"m.id, m.session_id, m.role, m.timestamp, {_OPENING}"
 
 
 class Past(NamedTuple):

@@ -1,0 +1,146 @@
+"""Quoting earlier conversations, from a state.db that Hermes' own code wrote."""
+
+import pytest
+from conversing import GROUP, GUEST, NOON, OWNER
+from hermes_state import SessionDB
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+DAY = 86_400
+QUESTION = "Which queue should the billing service use?"
+ANSWER = "Use RabbitMQ, since invoices need acknowledgements."
+ASK = "what did we decide about the billing queue? #recall"
+
+
+@pytest.fixture
+def past(home):
+    database = SessionDB(home / "state.db")
+
+    def add(session, *texts, source="cli", days_ago=3, **origin):
+        database.create_session(session, source, **origin)
+        at = NOON - days_ago * DAY
+        database._conn.execute("UPDATE sessions SET started_at = ? WHERE id = ?", (at, session))
+        for index, text in enumerate(texts):
+            role = "assistant" if index % 2 else "user"
+            database.append_message(session, role, text, timestamp=at + index)
+
+    add.database = database
+    yield add
+    database.close()
+
+
+def test_an_exchange_is_quoted_with_its_date_and_only_once(converse, past):
+    past("a", QUESTION, ANSWER)
+    past("b", "Is the print queue stuck?", "Restart the spooler.")
+    chat = converse(recall=True)
+    assert chat.say(ASK).endswith(
+        "first.\nrecall (data, from a conversation on 2026-03-07): "
+        f'the user wrote "{QUESTION}"; you answered "{ANSWER}"]'
+    )
+    assert chat.say(ASK) == ""
+
+
+def test_each_person_recalls_only_their_own_chat(converse, past):
+    def origin(user, chat):
+        return {"source": "telegram", "user_id": user, "chat_id": chat}
+
+    past("local", QUESTION, "local answer")
+    past("cron", QUESTION, "cron answer", source="cron")
+    past("owner", QUESTION, "owner answer", **origin("1", "11"))
+    past("group", QUESTION, "group answer", **origin("1", "-5"))
+    past("guest", QUESTION, "guest answer", **origin("2", "22"))
+    past("namesake", QUESTION, "namesake answer", **origin("1", "11") | {"source": "discord"})
+    chat = converse(recall=True)
+    for who, expected in (({}, ["local"]), (OWNER, ["owner"]), (GROUP, []), (GUEST, [])):
+        chat.start_over()
+        note = chat.say(ASK, **who)
+        assert [part.rpartition('"')[2] for part in note.split(' answer"')[:-1]] == expected
+
+
+def test_what_was_undone_or_is_still_in_view_is_not_quoted(converse, past):
+    past("undone", QUESTION, "taken back")
+    past("now", QUESTION, ANSWER)
+    past.database._conn.execute("UPDATE messages SET active = 0 WHERE session_id = 'undone'")
+    chat = converse(recall=True)
+    assert chat.say(ASK) == ""
+    chat.start_over("branch")
+    chat.history = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": ANSWER}]
+    assert chat.say(ASK) == ""
+
+
+def test_what_compression_removed_is_recalled(converse, past):
+    past("now", QUESTION, ANSWER)
+    past.database.archive_and_compact("now", [{"role": "user", "content": "[CONTEXT SUMMARY]: x"}])
+    assert "RabbitMQ" in converse(recall=True).say(ASK)
+
+
+def test_a_signal_recalls_only_a_close_match(converse, past):
+    past("a", "psycopg OperationalError: SSL SYSCALL EOF detected", "Set keepalives_idle to 30.")
+    chat = converse(recall=True)
+    assert chat.say("psycopg OperationalError SSL SYSCALL EOF") == ""
+    assert "keepalives" not in chat.say("the SSL certificate of the shop expired #frustration")
+    pasted = (
+        "again #frustration\n```\npsycopg.OperationalError: SSL SYSCALL error: EOF detected\n```"
+    )
+    assert "keepalives_idle" in chat.say(pasted)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "now"),
+    [
+        ("We are migrating the invoices", "that invoice migration we discussed"),
+        ("La configuración del caché", "qué decidimos sobre la configuracion del cache"),
+        ("Настройка резервного копирования", "что мы решили про резервное копирование"),
+        ("缓存应该用什么方案", "我们上次讨论的缓存方案是什么"),
+        ("データベースの移行を相談したい", "前回のデータベース移行の話"),
+        ([{"type": "text", "text": "the boiler manual"}, {"type": "image_url"}], "that manual"),
+    ],
+)
+def test_other_forms_and_languages_are_found(converse, past, earlier, now):
+    past("a", earlier, "the answer")
+    assert "the answer" in converse(recall=True).say(f"{now} #recall")
+
+
+def test_the_matching_part_of_a_long_message_is_quoted_without_secrets(converse, past):
+    key = "sk-" + "a1B2c3D4" * 5
+    middle = f"The billing queue is at amqp://ann:hunter2@mq.example/prod with {key} ]."
+    past("a", "hello", "Filler sentence. " * 80 + middle + " More filler." * 80)
+    note = converse(recall=True).say(ASK)
+    assert 'you wrote "…The billing queue is at amqp://mq.example/… with … ).' in note
+
+
+def test_at_most_two_are_quoted_the_newest_first(converse, past):
+    for days in (9, 2, 5):
+        past(f"s{days}", f"billing queue, take {days}", "ok", days_ago=days)
+    note = converse(recall=True).say(ASK)
+    assert [part[0] for part in note.split("take ")[1:]] == ["2", "5"]
+
+
+def test_a_question_with_no_subject_gets_the_conversation_before(converse, past):
+    past("older", "Plan the garden", "Start with beans.", days_ago=1)
+    past("today", QUESTION, ANSWER, days_ago=0.1)
+    assert "garden" in converse(recall=True).say("what did we talk about yesterday? #recall")
+    assert "billing" in converse(recall=True).say("what did we talk about last time? #recall")
+
+
+def test_a_missing_or_broken_history_costs_no_turn(converse, home):
+    chat = converse(recall=True)
+    assert (chat.say(ASK), chat.dropped.get("source recall")) == ("", None)
+    assert not (home / "state.db").exists()
+    (home / "state.db").write_text("not a database" * 100)
+    assert chat.say(ASK) == ""
+    assert "cannot search state.db" in chat.dropped["source recall"]
+
+
+def test_no_message_breaks_the_search(converse, past):
+    past("a", QUESTION, ANSWER)
+    chat = converse(recall=True)
+
+    @settings(max_examples=60)
+    @given(st.text(max_size=40) | st.text('"*^:(-) ANDORNEARbilling', max_size=40))
+    def check(text):
+        chat.start_over()
+        chat.say(f"#recall {text}")
+        assert "source recall" not in chat.dropped
+
+    check()

@@ -1,0 +1,124 @@
+"""The clock, and each person's zone."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from conversing import GUEST, OWNER
+
+from hermes_attune.cli import slash
+from hermes_attune.sources.zones import MachineZone, set_zone
+from hermes_attune.speaker import LOCAL_SPEAKER, Speaker
+
+HOUR = 3_600
+
+
+def at(*parts):
+    return datetime(*parts, tzinfo=UTC).timestamp()
+
+
+def test_the_time_is_sent_once_while_the_talk_goes_on(converse):
+    chat = converse(time=True)
+    assert chat.say().endswith("\nLocal time: Tuesday 2026-03-10 12:00 (UTC+00:00).]")
+    assert [chat.say(after=600) for _ in range(12)] == [""] * 12
+
+
+def test_a_new_date_is_sent_with_its_weekday(converse):
+    chat = converse(time=True)
+    chat.now = at(2026, 3, 10, 23, 58)
+    chat.say()
+    assert "Wednesday 2026-03-11 00:03" in chat.say(after=300)
+
+
+def test_a_gap_is_stated_after_a_restart(converse):
+    chat = converse(time=True)
+    chat.say()
+    chat.restart()
+    note = chat.say("continue", after=14 * HOUR)
+    assert "The previous message was 14 hours ago; re-check facts" in note
+    assert chat.say(after=60) == ""
+
+
+def test_a_new_conversation_has_no_gap(converse):
+    chat = converse(time=True)
+    chat.say()
+    chat.start_over()
+    assert chat.say(after=5 * HOUR).endswith("17:00 (UTC+00:00).]")
+
+
+def test_a_gap_is_read_from_the_history_where_we_have_no_record(converse):
+    chat = converse(time=True)
+    chat.history = [{"role": "assistant", "content": "Hi", "timestamp": chat.now - 72 * HOUR}]
+    assert "3 days ago" in chat.say()
+
+
+@pytest.mark.parametrize(
+    "text", ["what time is it?", "remind me in 20 minutes", "现在几点", "Wie spät ist es?"]
+)
+def test_a_message_that_needs_the_minute_gets_it(converse, text):
+    chat = converse(time=True)
+    chat.say()
+    assert "12:25" in chat.say(text, after=1_500)
+
+
+def test_the_users_zone_counts_and_not_the_servers(converse):
+    chat = converse(time=True, zone="Asia/Shanghai")
+    chat.now = at(2026, 3, 10, 3)
+    assert chat.say().endswith("Tuesday 2026-03-10 11:00 (Asia/Shanghai, UTC+08:00).]")
+
+
+def test_travel_moves_one_persons_clock(converse):
+    chat = converse(time=True)
+    chat.say(**OWNER)
+    traveller = Speaker("telegram:1", "telegram:11", owner=True, direct=True, shared=False)
+    reply = slash.answer(chat.workspace, traveller, "timezone new york")
+    assert reply == "Your time zone is now America/New_York."
+    assert "08:00 (America/New_York, UTC-04:00)" in chat.say(**OWNER)
+    chat.start_over()
+    assert "12:00 (UTC+00:00)" in chat.say(**GUEST)
+
+
+def test_the_end_of_daylight_saving_is_sent(converse):
+    chat = converse(time=True, zone="Europe/Berlin")
+    chat.now = at(2026, 10, 25, 0, 50)
+    assert "02:50 (Europe/Berlin, UTC+02:00)" in chat.say()
+    assert "02:10 (Europe/Berlin, UTC+01:00)" in chat.say(after=1_200)
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "clock"),
+    [
+        ("europe/LISBON", "Europe/Lisbon", "12:00"),
+        ("São Paulo", "America/Sao_Paulo", "09:00"),
+        ("UTC+5:30", "UTC+05:30", "17:30"),
+        ("gmt-8", "UTC-08:00", "04:00"),
+        ("utc", "UTC", "12:00"),
+        ("default", "Asia/Tokyo", "21:00"),
+    ],
+)
+def test_a_zone_is_taken_as_people_write_it(converse, written, name, clock):
+    chat = converse(time=True, zone="Asia/Tokyo")
+    assert set_zone(chat.workspace, "local", written) == name
+    assert f" {clock} (" in chat.say()
+    assert name in slash.answer(chat.workspace, LOCAL_SPEAKER, "timezone")
+
+
+@pytest.mark.parametrize(
+    ("written", "fix"),
+    [("Europe/Lisbonn", "did you mean Europe/Lisbon"), ("../x", "use one"), ("UTC+40", "use one")],
+)
+def test_a_wrong_zone_is_refused_with_the_fix(converse, written, fix):
+    with pytest.raises(ValueError, match=fix):
+        set_zone(converse().workspace, "local", written)
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be changed here")
+def test_the_machines_zone_follows_daylight_saving(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "America/New_York")
+        time.tzset()
+        moments = [at(2026, 11, 1, hour, 30) for hour in (5, 6)]
+        local = [datetime.fromtimestamp(each, MachineZone()) for each in moments]
+        seen = [(each.hour, each.utcoffset(), each.timestamp()) for each in local]
+    time.tzset()
+    assert seen == [(1, timedelta(hours=-4), moments[0]), (1, timedelta(hours=-5), moments[1])]
