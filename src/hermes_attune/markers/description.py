@@ -42,6 +42,8 @@ class Placement:
     before: str = ""
     """The end of its line, up to the braces."""
     about_templates: bool = False
+    padded: bool = False
+    """With spaces inside the braces, as template authors write them."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,8 @@ def _code_weight(content: str, phrase: _Phrase, placement: Placement) -> float:
     if phrase.gropes and phrase.opens_like_prose:
         marks = min(marks, 3)  # a description may quote the code that it is about
     calls_helper = tokens[0] in known.HELPERS and not phrase.gropes
-    return marks + 4 * calls_helper + 3 * bool(_ASSIGNED.search(placement.before))
+    assigned = bool(_ASSIGNED.search(placement.before))
+    return marks + 4 * calls_helper + 3 * assigned + (placement.padded and not phrase.gropes)
 
 
 def _placeholder_weight(phrase: _Phrase, placement: Placement) -> float:
@@ -131,7 +134,7 @@ def _placeholder_weight(phrase: _Phrase, placement: Placement) -> float:
         known.SALUTATION.search(known.fold(placement.before))
     )
     weight = 2.0 * in_template
-    if known.INSTRUCTION.search(phrase.folded):
+    if known.INSTRUCTION.search(phrase.folded) and (in_template or not phrase.opens_like_prose):
         weight += 6 if phrase.gropes and not in_template else 12
     if phrase.gropes:
         return weight + 2 * (in_template and _names_a_field(phrase))

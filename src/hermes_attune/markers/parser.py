@@ -83,9 +83,8 @@ def _read(text: str, pair: re.Match[str], about_templates: bool) -> Marker | Non
         return None
     # A prefix settles it, except in JSX: params={{search: term}}.
     forced = prefix and not _ATTRIBUTE_BEFORE.search(before)
-    if _is_address(query) or not (
-        forced or is_description(query, Placement(before, about_templates))
-    ):
+    placement = Placement(before, about_templates, padded=pair[1].startswith(" "))
+    if _is_address(query) or not (forced or is_description(query, placement)):
         return None
     return Marker(kind, query, _sentence_around(text, pair))
 
@@ -103,7 +102,7 @@ def _is_about_templates(text: str, pairs: list[re.Match[str]]) -> bool:
     """The message names a template language, or holds braces that are plainly no marker."""
     if TEMPLATE_TALK.search(fold(_BRACES.sub(" ", text))):
         return True
-    contents = (_content(pair) for pair in pairs)
+    contents = {_content(pair) for pair in pairs}
     return any(
         content and not _PREFIX.match(content) and not is_description(content, Placement())
         for content in contents

@@ -81,7 +81,7 @@ KEYWORDS = _words("""
 """)
 HELPERS = _words("""
     if else unless each range end define block template include partial yield outlet render
-    mut lookup concat printf println len and or eq ne tpl t i18n trans link-to textarea
+    mut lookup concat printf println len and or eq ne gt lt ge tpl t i18n trans link-to textarea
     cite infobox use
 """)
 """Words that open a call in the template languages that need no brackets for one."""
@@ -99,6 +99,7 @@ ENGLISH_FIELDS = _words("""
 """)
 OTHER_FIELDS = _words("""
     nombre apellido apellidos fecha dirección correo teléfono número empresa importe monto precio
+    ciudad hora código cidade ville heure città stadt город время должность
     nome sobrenome data endereço valor telefone nom prénom adresse numéro montant société
     cognome indirizzo importo vorname nachname datum anrede betrag nummer firma naam bedrag namn
     navn nimi imię nazwisko nazwa numer adres kwota jméno adı soyadı tarihi numarası nama tanggal
@@ -109,6 +110,7 @@ FIELD_PARTS = re.compile(
     _any("""
         名 名称 名稱 名字 名前 日期 时间 時間 地址 电话 電話 号 號 号码 金额 金額 数量 内容 內容
         标题 邮箱 问题 描述 摘要 信息 链接 日 日付 日時 住所 料金 期限 アドレス タイトル 本文 質問
+        费用 价格 编码 单位 部门 职位 公司 地点 会場 価格 部署
         नाम 이름 성명 날짜 주소 번호 금액 일자 명 nummer datum adresse betrag
     """)
     + r"$|^(?:ชื่อ|วันที่|ที่อยู่|เลขที่|หมายเลข|จำนวน|(?:name|date) (?:de[rs]|du|de|d')\b)"
@@ -118,7 +120,7 @@ INSTRUCTION = re.compile(
     r"^(?:please )?"
     + _any("""
         insert enter paste describe fill_in specify provide put_your add_your type_your write_your
-        write_a your todo tbd fixme placeholder optional e\\.g lorem_ipsum
+        write_a your todo tbd fixme placeholder optional lorem_ipsum
         inserta insertar inserte escribe escriba introduce ingrese insira inserir digite seu sua
         tu su votre insérer insérez saisir entrez inserisci inserire ihr ihre dein deine
         вставьте введите укажите ваш ваша ваше
@@ -131,6 +133,7 @@ INSTRUCTION = re.compile(
 
 WIKI_NOTICE = re.compile(
     r"\b(?:needed|stub|citations?|cleanup|disambiguation|sources|section|dates|sidebar|navbox)$"
+    r"|^(?:unsubscribe|view in browser|not to be confused|нет источник)"
 )
 SALUTATION = re.compile(
     r"(?:\b"
@@ -147,11 +150,15 @@ TEMPLATE_TALK = re.compile(
         vue angular jsx blade ansible mail.?merge merge_(?:field|tag) mailchimp docusign hubspot
         anki cloze wiki mediawiki navbox infobox transclu latex bibtex f-string format_string
         curly braces interpolat substitut unrendered render literal boilerplate variable
-        blank shows_(?:up_)?as keep_seeing tagged википеди
+        blank shows_(?:up_)?as keep_seeing tagged is_empty campaign newsletter
+        vacío vazio bleibt_leer reste_vide википеди подставля
         plantilla modèle gabarit publipostage vorlage platzhalter serienbrief modello sjabloon
         szablon şablon шаблон mala_direta
     """)
     + "|"
-    + _any("模板 模版 範本 占位 变量 花括号 テンプレ 差し込み 変数 템플릿 변수 قالب תבנית เทมเพลต")
+    + _any("""
+        模板 模版 範本 占位 变量 为空 花括号 渲染 テンプレ 差し込み 変数 空欄 템플릿 변수
+        قالب תבנית เทมเพลต
+    """)
     + r"|\{%"
 )
