@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hermes_attune.signals.detector import STATES, TOPICS
+from hermes_attune.signals.labels import STATES, TOPICS
 from hermes_attune.text.files import read_text
 
 HERE = Path(__file__).parent
 LABELS = frozenset(STATES + TOPICS)
+LANGUAGES = ("en", "zh", "es", "de", "ru", "pt", "ja")
 TOPICS_JUDGED_ON_REAL_TURNS = frozenset({
     "debugging", "review", "recall", "performance", "schedule", "weather", "health", "sleep",
     "trends",

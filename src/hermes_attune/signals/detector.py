@@ -1,40 +1,24 @@
 """Which states a message shows, and which topics it is about."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-STATES = (
-    "frustration", "confusion", "urgency", "fatigue", "learning",
-    "exploration", "celebration", "anxiety", "overwhelm", "deep_work",
-)  # fmt: skip
-TOPICS = (
-    "debugging", "planning", "creative", "writing", "study", "research", "health", "sleep",
-    "emotional", "schedule", "weather", "performance", "review", "recall", "trends",
-)  # fmt: skip
+from ..text.linear import probability
+from .conversation import evidence_of
+from .cues import Cues
+from .features import SHOUTED, capitals_of, passages_of
+from .labels import STATES, TOPICS
+from .language import is_known
+from .scorer import Scorer, shipped
 
-_RULES = {
-    "frustration": r"this stupid|still (?:won't|doesn't|not)|are you kidding|same error again",
-    "confusion": r"i'm confused|i don't (?:understand|get it)|makes no sense",
-    "urgency": r"\basap\b|this is urgent|\bhurry\b",
-    "fatigue": r"i'm (?:so )?(?:exhausted|tired(?! of))|^tired\b",
-    "learning": r"i'm new to|teach me|\beli5\b",
-    "exploration": r"brainstorm|what are my options",
-    "celebration": r"it works!|finally works",
-    "anxiety": r"i'm (?:worried|nervous|scared)",
-    "overwhelm": r"overwhelmed|where do i even (?:start|begin)",
-    "deep_work": r"in the zone|no chatter|diffs only",
-    "debugging": r"\b(?:error|bug|compile|crash)",
-    "health": r"my (?:stress|heart rate|focus)",
-    "sleep": r"did i sleep|my sleep",
-    "schedule": r"my (?:calendar|schedule)|next meeting|am i free",
-    "weather": r"the weather|going to rain|umbrella",
-    "performance": r"(?:laptop|machine|computer) (?:is )?(?:so )?slow",
-    "review": r"\bci\b|pull request",
-    "recall": r"did we (?:decide|discuss)",
-    "trends": r"compared to last",
-}
+__all__ = ["STATES", "TOPICS", "Reading", "read"]
+
+HABITUAL_SHOUTING = 0.3
+"""Reached by three messages in capitals in a row."""
+MAX_LOGIT = 5.0
+LOGITS_PER_MISTAKE = 1.5
+"""With the cap above, a state that was marked wrong four times no longer fires."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +27,7 @@ class Reading:
 
     states: dict[str, float] = field(default_factory=dict)
     topics: dict[str, float] = field(default_factory=dict)
-    cues: dict[str, list[str]] = field(default_factory=dict)
+    cues: Mapping[str, list[str]] = field(default_factory=dict)
     shouted: bool = False
 
 
@@ -53,16 +37,25 @@ def read(
     history: Sequence[Mapping[str, Any]] = (),
     shout_habit: float = 0.0,
     marked_wrong: Mapping[str, int] = {},
+    scorer: Scorer | None = None,
 ) -> Reading:
-    text = words.lower().replace("’", "'")
-    cues = {
-        label: [found[0]]
-        for label, rule in _RULES.items()
-        if not marked_wrong.get(label) and (found := re.search(rule, text))
-    }
-    return Reading(
-        {state: 0.9 for state in STATES if state in cues},
-        {topic: 0.9 for topic in TOPICS if topic in cues},
-        cues,
-        words.isupper(),
-    )
+    """Judge a person's own words. `history` is the conversation before them."""
+    scorer = scorer or shipped()
+    passages, capitals = passages_of(words), capitals_of(words)
+    shouted = SHOUTED in capitals
+    marks = capitals if shout_habit < HABITUAL_SHOUTING else []
+    evidence = evidence_of(words, history) if history else {}
+    scores = scorer.scores(passages, marks, "frustration" if evidence else "")
+    states: dict[str, float] = {}
+    topics: dict[str, float] = {}
+    for label, (logit, _) in scores.items():
+        if evidence and label == "frustration":
+            logit += sum(evidence.values())
+        logit = min(logit, MAX_LOGIT)
+        if logit >= scorer.thresholds[label] + LOGITS_PER_MISTAKE * marked_wrong.get(label, 0):
+            (states if label in STATES else topics)[label] = probability(logit)
+    if not (states or topics) or not is_known(passages, scorer.model.weights):
+        return Reading(shouted=shouted)
+    fired = {label: scores[label].passage for label in (*states, *topics)}
+    beyond_words = [*evidence, "capitals"] if marks else list(evidence)
+    return Reading(states, topics, Cues(scorer.model, words, fired, beyond_words), shouted)

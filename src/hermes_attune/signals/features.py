@@ -1,0 +1,74 @@
+"""From a person's words to what the model scores, in training and in use alike."""
+
+import re
+
+from ..text.tokens import words_of
+from .scope import STOPS, in_scope, word_set
+
+PASSAGE_WORDS = 12
+"""A passage ends at the first stop after this many words."""
+MAX_PASSAGE_WORDS = 48
+STRESSED, SHOUTED = "_stressed", "_shouted"
+
+# Names in code and paths: `retry_urgent`, `isTired`, `/tmp/panic`, `focus.ts`, `--quick`.
+_NAME = re.compile(
+    r"(?<![\w/.-])(?:[\w.-]*+(?<=\w)/[\w.-]++/|~?\.{0,2}/\w|--[a-z]|[A-Za-z\d]*+_|[a-z]++[A-Z]"
+    r"|[\w-]++\.(?:py|[jt]sx?|md|go|rs|json|ya?ml|toml|txt|sh|html|css|log|csv)\b)[\w/.-]*\b",
+    re.ASCII,
+)
+_MAY_HOLD_NAME = re.compile(r"[_/]|--[a-z]|\.[a-z]|[A-Z](?<=[a-z].)")
+_SINGLE_QUOTED = re.compile(r"(?<!\w)['‘](\w[^\n]{0,120}?)['’](?!\w)")
+_CAPITALS = re.compile(r"[A-ZА-Я][A-ZА-Я'’]+(?![a-zа-я])")
+# Words that are in capitals for emphasis, unlike API or README. SQL's keywords are left out.
+_EMPHATIC = word_set("""
+    no dont doesnt didnt isnt arent cant wont never stop still again why what you your my i im me
+    this that the just only same wrong nothing please ever every already said told asked did was
+    fix read listen exactly really so very whole any one there here it are have work working before
+    nada nunca otra não nicht nein immer schon wieder не нет опять снова почему что
+""")
+_SPELLINGS = {
+    "u": "you", "ur": "your", "r": "are", "pls": "please", "plz": "please", "thx": "thanks",
+    "coz": "because", "cuz": "because", "bc": "because", "dosnt": "doesnt", "doesent": "doesnt",
+    "wat": "what", "wut": "what", "stil": "still", "agian": "again", "cannot": "cant",
+    "mins": "minutes", "min": "minutes", "hrs": "hours", "uhh": "uh", "umm": "um", "hm": "hmm",
+    "ughh": "ugh", "noo": "no", "soo": "so", "vc": "voce", "q": "que", "mto": "muito",
+    # These share their first five letters with a word that matters.
+    "against": "versus", "overwrite": "xoverwrite", "overwritten": "xoverwrite",
+    "exhaustive": "xexhaustive", "exhaust": "xexhaust", "concentrate": "xconcentrate",
+    "concentrating": "xconcentrate", "concentration": "xconcentrate", "interrupt": "xinterrupt",
+    "interruptions": "xinterrupt", "interrupting": "xinterrupt", "nevertheless": "however",
+}  # fmt: skip
+
+
+def respelled(words: list[str]) -> list[str]:
+    return list(map(_SPELLINGS.get, words, words))
+
+
+def passages_of(text: str) -> list[list[str]]:
+    """The message in runs of whole sentences. A state usually shows in just one of them."""
+    if _MAY_HOLD_NAME.search(text):
+        text = _NAME.sub(" xname ", text)
+    if " '" in text or "‘" in text:
+        text = _SINGLE_QUOTED.sub(r'"\1"', text)
+    words = respelled(in_scope(words_of(text)))
+    if len(words) <= PASSAGE_WORDS + 4:
+        return [words]
+    passages, start = [], 0
+    for at in [at for at, word in enumerate(words, 1) if word in STOPS] + [len(words)]:
+        while at - start > MAX_PASSAGE_WORDS:
+            passages.append(words[start : start + MAX_PASSAGE_WORDS // 2])
+            start += MAX_PASSAGE_WORDS // 2
+        if at - start >= PASSAGE_WORDS or start < at == len(words):
+            passages.append(words[start:at])
+            start = at
+    return passages
+
+
+def capitals_of(text: str) -> list[str]:
+    """Marks for the use of capitals: a stressed word, and a message that is mostly shouted."""
+    if text.islower() or not (capitals := _CAPITALS.findall(text)):
+        return []
+    joined = " ".join(capitals)
+    if _EMPHATIC.isdisjoint(words_of(joined)):
+        return []
+    return [STRESSED, SHOUTED] if len(capitals) > 2 and len(joined) * 3 > len(text) else [STRESSED]

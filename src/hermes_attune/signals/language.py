@@ -1,0 +1,40 @@
+"""Whether a message is in one of the seven languages that the model was trained on.
+
+Related languages share words with them ("urgente", "confuso", "нет"), which would otherwise fire.
+"""
+
+import re
+from collections.abc import Container
+
+from .scope import word_set
+
+# After folding, the known languages need no letter outside these.
+_FOREIGN_LETTER = re.compile(r"[^\W_a-z0а-я\u3005\u3040-\u30ff\u3400-\u9fff]")
+# Common words of neighbouring languages that are not common words of a known one.
+_FOREIGN_WORDS = word_set("""
+    jai cest nest pas vous nous suis avec dans une il elle moi toi cette qui quoi rien trop
+    toujours peux faut fait faire merci pourquoi marche jen sais comprends quil besoin tout enfin
+    peur oui della delle questo questa perché più ancora molto troppo grazie niente capisco
+    funziona subito aiuto anche tutto sto stanco voglio puoi nel alla adesso ik het een niet voor
+    maar dit dat ook nog weer heb zijn geen naar moet hoe werkt mijn deze heel jij veel jag inte
+    och att på har jeg ikke og ett igen mig hvad hva vad fungerar virker että olen mitä tämä minä
+    nyt kiitos vieläkään jest się jestem czy że jak mnie już działa znowu bardzo dla tego proszę
+    jsem není už prosím nefunguje nerozumím zase bir çok için değil yine hiç beni lütfen acil
+    neden nasıl saya aku tidak yang itu tolong sudah masih lagi nggak gak banget bisa untuk dengan
+    și sunt foarte pentru vreau nimic iar egy hogy nagyon vagyok amb això aquest aquesta estic
+    molt els puc entenc ako ang ng mga hindi naman kya nahi mujhe raha bahut що це дуже знову мене
+    як чому треба щось вже досі працює ще будь ласка съм това защо какво няма трябва пак със моля
+    није шта non ne et di che ho est
+""")
+_LEAST_KNOWN_SHARE = 0.34
+
+
+def is_known(passages: list[list[str]], vocabulary: Container[object]) -> bool:
+    words = [word for passage in passages for word in passage if word.isalpha()]
+    foreign = sum(map(_FOREIGN_WORDS.__contains__, words))
+    if not (joined := " ".join(words)).isascii() and _FOREIGN_LETTER.search(joined):
+        foreign += sum(bool(_FOREIGN_LETTER.search(word)) for word in words)
+    known = sum(map(vocabulary.__contains__, words))
+    if foreign:
+        return known > 3 * foreign
+    return len(words) < 3 or known >= _LEAST_KNOWN_SHARE * len(words)

@@ -1,0 +1,138 @@
+"""Rules for words that look like a state but do not describe the writer now.
+
+N-grams cannot see far enough for this. The rules run before training as well as before scoring,
+so the model learns what the stand-in words mean.
+"""
+
+from ..text.tokens import words_of
+
+DISOWNED = "_disowned"
+MENTIONED = "_mentioned"
+STOPS = frozenset({".", "..", "?", "??", "?!", "!", "!!", "!?"})
+_CLAUSE_ENDS = STOPS | {","}
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(words_of(text))
+
+
+# Somebody has to feel these, so their subject decides.
+_FEELINGS = word_set("""
+    tired exhausted sleepy drained knackered weary fatigued fried burnt burned shattered wiped
+    confused puzzled baffled bewildered stumped lost frustrated annoyed angry furious irritated mad
+    pissed upset worried nervous anxious scared afraid terrified panicking panicked stressed uneasy
+    overwhelmed swamped overloaded drowning buried excited thrilled delighted ecstatic proud
+    relieved curious focused absorbed immersed concentrating
+    cansado cansada agotado agotada confundido confundida preocupado preocupada nervioso nerviosa
+    agobiado agobiada abrumado abrumada frustrado frustrada enfadado enojado harto harta
+    exausto exausta confuso confusa nervoso nervosa ansioso ansiosa sobrecarregado sobrecarregada
+    irritado irritada müde erschöpft verwirrt besorgt nervös überfordert genervt frustriert sauer
+    устал устала запутался запуталась растерян перегружен перегружена раздражен злюсь волнуюсь боюсь
+""")
+# Only a negation cancels these.
+_DENIABLE = _FEELINGS | word_set("""
+    urgent urgently urgency rush rushed hurry emergency deadline beginner newbie novice panic worry
+    worries confusing annoying overwhelming urgente prisa pressa dringend eilig eile срочно спешу
+""")
+_NEGATIONS = word_set("""
+    not no isnt arent wasnt aint dont nothing without never neither nor hardly less
+    não nada sin sem nem nicht kein keine nichts ohne не ничего без
+""")
+_PASSED_OVER = word_set("""
+    so very really too quite pretty rather totally completely super extremely just still also all
+    bit little kind kinda sort of somewhat slightly that even at longer more actually always often
+    feel feeling felt get getting got been be being particularly especially any in a an
+    muy muito tan tão bastante meio estoy estou tô hay tengo tenho sehr ganz total ziemlich mehr
+    очень совсем сильно так уже
+""")
+_NOT_ME_NOW = word_set("""
+    is are was were hes shes theyre youre isnt he she they you who whos someone people users
+    seems seem seemed looks look looked sounds sound gets feels become becomes became has had
+    the for as when if him her them his their to can may might will would
+    está están estão estaba estava estuve estive parece ist sind war waren wirkt
+    он она они был была были
+""")
+_ME = word_set("i im we ive me brain head mind eyes body nerves legs я")
+_FIRST_PERSON = word_set("i im we were")
+_SUPPOSING = word_set("if when whenever unless case")
+
+_WORKS = word_set("""
+    story poem song haiku limerick essay article post scene dialogue joke speech tweet lyrics sonnet
+    monologue blog paragraph chapter novel script talk book books podcast report paper guide quote
+    quotes tips newsletter cuento poema historia relato canción conto geschichte gedicht рассказ
+    стих стихотворение сказку
+""")
+_ABOUT = word_set("about where sobre donde onde über про о об")
+_NAMING = word_set("called named titled labelled labeled word phrase term idiom synonyms synonym")
+_TRANSLATING = word_set("translate traduce traduz traduza übersetze übersetz переведи")
+_SAYING = word_set("say says saying reads")
+_BEFORE_SAYING = word_set("""
+    to should that which message banner button label toast email note reply text card sign
+""")
+_BACK_TO_ME = word_set("due asap urgently now quick quickly before")
+_TRIGGERS = _DENIABLE | _ABOUT | _NAMING | _TRANSLATING | _SAYING | {'"', "character"}
+_NAME_WORDS = 2
+
+
+def in_scope(words: list[str]) -> list[str]:
+    """The words, with a stand-in for each that is denied, past, another's or only mentioned."""
+    if _TRIGGERS.isdisjoint(words):
+        return words
+    kept: list[str] = []
+    at = 0
+    while at < len(words):
+        word = words[at]
+        at += 1
+        if word not in _TRIGGERS:
+            kept.append(word)
+        elif word in _DENIABLE:
+            kept.append(DISOWNED if _is_disowned(words, at - 1) else word)
+        elif (end := _end_of_mention(words, at)) > at:
+            kept += [MENTIONED] if word == '"' else [word, MENTIONED]
+            at = end
+        else:
+            kept.append(word)
+    return kept
+
+
+def _is_disowned(words: list[str], at: int) -> bool:
+    start = at
+    while start and at - start < 5 and words[start - 1] in _PASSED_OVER:
+        start -= 1
+    passed = words[start:at]
+    earlier, before = ["", "", *words[max(0, start - 2) : start]][-2:]
+    if before in _NEGATIONS:
+        # "Never been so tired" and "no, I'm tired" deny nothing.
+        return not (before == "never" and "been" in passed)
+    if words[at] not in _FEELINGS:
+        return False
+    if before in _FIRST_PERSON and earlier in _SUPPOSING:
+        return True
+    if passed and passed[-1] in ("a", "an") and before not in _ME:
+        return True
+    if earlier in _ME and before in ("is", "are", "feels", "has"):
+        return False
+    return before in _NOT_ME_NOW
+
+
+def _end_of_mention(words: list[str], start: int) -> int:
+    """Where the words that `words[start - 1]` introduces end; `start` if it introduces none."""
+    opener, before = words[start - 1], words[max(0, start - 3) : start - 1]
+    if opener == '"':
+        return words.index('"', start) + 1 if '"' in words[start:] else start
+    if opener in _NAMING:
+        return _first_of(_CLAUSE_ENDS | {'"'}, words, start, _NAME_WORDS)
+    if opener in _TRANSLATING:
+        end = _first_of(_CLAUSE_ENDS | _BACK_TO_ME | {'"', ":"}, words, start)
+        return len(words) if words[end : end + 1] == [":"] else end
+    introduces = (
+        opener == "character"
+        or (opener in _ABOUT and not _WORKS.isdisjoint(before))
+        or (opener in _SAYING and not _BEFORE_SAYING.isdisjoint(before[-1:]))
+    )
+    return _first_of(_CLAUSE_ENDS | _BACK_TO_ME | {'"'}, words, start) if introduces else start
+
+
+def _first_of(ends: frozenset[str], words: list[str], start: int, within: int = 30) -> int:
+    last = min(len(words), start + within)
+    return next((at for at in range(start, last) if words[at] in ends), last)
