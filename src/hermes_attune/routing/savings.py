@@ -99,7 +99,7 @@ def _lost_from_cache(
         return alike and recent and other[1].sent_list != sent.sent_list
 
     if earlier and displaced(earlier):
-        reusable = float(earlier[1].prompt_tokens)
+        reusable = earlier[1].prompt_tokens + (earlier[1].saved_chars - sent.saved_chars) * rate
     elif neighbour and displaced(neighbour):
         reusable = (sent.list_chars - sent.saved_chars) * rate
     else:

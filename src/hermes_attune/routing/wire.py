@@ -39,7 +39,7 @@ def read_entry(entry: object) -> Tool | None:
     if not isinstance(entry, dict):
         return None
     spec = next((entry[key] for key in _WRAPPERS if key in entry), entry)
-    key = next((key for key in _SCHEMA_KEYS if key in spec), None)
+    key = next((key for key in _SCHEMA_KEYS if isinstance(spec, dict) and spec.get(key)), None)
     if key is None:
         return None
     schema = spec[key].get("json") if key == "inputSchema" else spec[key]
