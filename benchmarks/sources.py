@@ -1,0 +1,158 @@
+"""What the sources add to Hermes' hook.
+
+    python -m benchmarks.sources
+
+Two profiles, the default one and one with all nine sources on and warm, take turns on the same
+conversation. Services are stand-ins on loopback; the history and the skills are generated.
+"""
+
+import asyncio
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import mean, median
+from types import SimpleNamespace
+
+from benchmarks.recall import Language, write_history
+from hermes_attune import Attune, Turn
+from hermes_attune.hermes.adapter import Adapter
+from hermes_attune.store import journal
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "sources"))
+from every_source import every_source
+
+ROUNDS = 40
+HISTORY_MESSAGES = 10_000
+SKILLS = 80
+EARLIER_TURNS = 10
+MESSAGES = {
+    "calm": (
+        "rename the helper and update its callers",
+        "add a column for the delivery date to the orders table",
+        "ok, go ahead",
+        "convert this list to a markdown table",
+        "what is the capital of Mongolia?",
+    ),
+    "asks a source": (
+        "what's on my calendar today?",
+        "is it going to rain this afternoon?",
+        "why is my laptop so slow?",
+        "did CI pass on my pull request?",
+        "how did I sleep last night?",
+    ),
+    "shows a state": (
+        "are you kidding me, the upload crashes with the same error again",
+        "I'm confused, why does the parser drop the last row?",
+        "this is urgent, the checkout page is down for customers",
+        "I'm exhausted, just give me the command to restart nginx",
+        "I'm new to Rust, teach me how lifetimes work",
+    ),
+}
+
+
+class Profile:
+    def __init__(self, home: Path, sources: dict) -> None:
+        block = {"attune": {"settings": {"context_sources": sources}}}
+        (home / "config.yaml").write_text(json.dumps({"plugins": {"entries": block}}))
+        self.home, self.adapter, self.history = home, Adapter(None), []
+
+    def hook(self, text: str, *, keep: bool = False) -> float:
+        """Milliseconds on the clock, since a turn also waits for other threads."""
+        os.environ["HERMES_HOME"] = str(self.home)
+        message = {"role": "user", "content": text}
+        history = [*self.history, message]
+        started = time.perf_counter()
+        added = self.adapter.before_turn(
+            user_message=text, conversation_history=history, platform="cli", session_id="s"
+        )
+        elapsed = time.perf_counter() - started
+        if keep:
+            message["api_content"] = f"{text}\n\n{(added or {}).get('context', '')}"
+            self.history = [*history, {"role": "assistant", "content": "Done."}]
+        return 1000 * elapsed
+
+    def details(self, count: int) -> list[dict]:
+        os.environ["HERMES_HOME"] = str(self.home)
+        store = self.adapter.profiles.engine().workspace.store
+        return [entry.details for entry in journal.page(store, count)]
+
+
+def install_skills(home: Path, language: Language) -> None:
+    for _ in range(SKILLS):
+        folder = home / "skills" / "-".join(language.say(2))
+        folder.mkdir(exist_ok=True)
+        description = " ".join(language.say(12))
+        (folder / "SKILL.md").write_text(f"---\ndescription: {description}\n---\nSteps.")
+
+
+def compare(default: Profile, full: Profile) -> None:
+    for text in (text for texts in MESSAGES.values() for text in texts):
+        full.hook(text)
+        default.hook(text)
+        time.sleep(0.5)
+    for profile in (default, full):
+        for _ in range(EARLIER_TURNS):
+            profile.hook("ok, go ahead", keep=True)
+    totals = []
+    for kind, texts in MESSAGES.items():
+        pairs = [(default.hook(text), full.hook(text)) for _ in range(ROUNDS) for text in texts]
+        before, after = map(median, zip(*pairs, strict=True))
+        totals.append((before, after))
+        print(f"{kind}: default {before:.2f} ms, all nine {after:.2f}: {after / before:.2f} times")
+    before, after = map(mean, zip(*totals, strict=True))
+    print(f"the three kinds in equal parts: {after / before:.2f} times")
+    count = ROUNDS * sum(map(len, MESSAGES.values()))
+    clock = median(each["timings_ms"]["sources"] for each in default.details(count))
+    print(f"of the default hook, the sources take {clock:.2f} ms")
+    reasons = {why for each in full.details(count) for why in each["dropped"].values()}
+    if failures := [why for why in reasons if why.startswith("failed")]:
+        raise SystemExit(f"Not every source worked: {failures}")
+
+
+def slow_sources_ms(count: int, *, blocking: bool) -> float:
+    """A first turn, with every source taking 200 ms."""
+
+    def source(number: int) -> object:
+        async def poll() -> str:
+            time.sleep(0.2) if blocking else await asyncio.sleep(0.2)
+            return f"reading {number}"
+
+        return SimpleNamespace(name=f"s{number}", poll_interval=60, poll=poll)
+
+    attune = Attune(sources=map(source, range(count)))
+    started = time.perf_counter()
+    note = attune.prepare(Turn("ok, go ahead")).note
+    elapsed = time.perf_counter() - started
+    attune.close()
+    if note.count("reading") != count:
+        print(f"only {note.count('reading')} of {count} arrived in one run")
+    return 1000 * elapsed
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as root:
+        homes = [Path(root, name) for name in ("default", "full")]
+        for home in homes:
+            home.mkdir()
+        os.environ["HERMES_HOME"] = str(homes[1])
+        os.environ["TERMINAL_CWD"] = str(Path(root, "shop"))
+        with every_source(homes[1], Path(root)) as (sources, _):
+            language = Language(1)
+            write_history(homes[1] / "state.db", HISTORY_MESSAGES, language)
+            install_skills(homes[1], language)
+            profiles = Profile(homes[0], {}), Profile(homes[1], sources)
+            compare(*profiles)
+            profiles[1].adapter.profiles.engine().close()
+    for blocking in (False, True):
+        one, twenty = (
+            median(slow_sources_ms(count, blocking=blocking) for _ in range(7)) for count in (1, 20)
+        )
+        kind = "blocking" if blocking else "async"
+        print(f"20 {kind} sources of 200 ms: {twenty:.0f} ms, {twenty / one:.2f} times one")
+
+
+if __name__ == "__main__":
+    main()
