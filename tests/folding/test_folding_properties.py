@@ -187,6 +187,12 @@ def test_tools_that_save_little_or_cannot_travel_stay_whole():
     assert list(toolbox.folds) == ["fine"]
 
 
+def test_a_small_tool_folds_only_with_a_toolset_that_is_held_once():
+    assert list(toolbox_of(skills_list=200, skill_manage=4_000).folds) == ["skill_manage"]
+    assert list(toolbox_of(mcp__s__small=200, mcp__s__big=7_000).folds) == ["mcp__s__big"]
+    assert len(toolbox_of(mcp__s__small=200, mcp__s__big=900).folds) == 2
+
+
 def test_pins_name_tools_toolsets_and_servers():
     toolbox = toolbox_of(delegate_task=900, cronjob_manage=900, mcp__git_hub__issues=900, a=900)
     assert list(toolbox.folds_except(["Delegation", "cronjob", "git-hub"])) == ["a"]

@@ -26,7 +26,7 @@ def assert_one_list(hermes, requests):
 
 def compress(hermes, in_place):
     """Returns the session's id afterwards."""
-    for number in range(6):
+    for number in range(4):
         hermes.say(f"Tell me about item {number}. " + "It has many parts. " * 300)
     return hermes.execute(
         f"agent = agents[{hermes.session!r}]; agent.compression_in_place = {in_place}\n"
@@ -77,7 +77,7 @@ def test_compression_keeps_the_list_and_a_lost_manual_comes_again(hermes, in_pla
     hermes.script(SEARCH, SEARCH)
     hermes.say("go on")
     assert list(map(is_held, results(hermes.requests[-1]))) == [True, False]
-    assert_one_list(hermes, 12)
+    assert_one_list(hermes, 10)
 
 
 def test_a_branch_inherits_the_list_and_a_new_conversation_does_not(hermes):

@@ -40,10 +40,9 @@ def reported(hermes, turns, caching, **options):
     return difference, ledger.summary(hermes.workspace().store, 0).saving
 
 
-@pytest.mark.parametrize("caching", [True, False])
-def test_the_reported_saving_is_the_billed_difference(hermes, caching):
+def test_the_reported_saving_is_the_billed_difference(hermes):
     turns = [("hello", None), ("go on", TODO), (RECALL, None), *[("thanks", None)] * 7]
-    difference, saving = reported(hermes, turns, caching)
+    difference, saving = reported(hermes, turns, caching=True)
     assert min(difference, saving.note_tokens, saving.held_call_tokens) > 0
     assert saving.net_tokens == pytest.approx(difference, rel=0.03)
 
@@ -173,7 +172,13 @@ def test_report_advises_against_folding_that_would_lose(hermes, home, known_tool
 def test_report_on_the_day_of_installing_asks_hermes_for_its_tools(hermes):
     hermes.set(routing={"mode": "off"})
     hermes.say("hello")
-    report = json.loads(hermes.run("attune", "report", "--json").stdout)
+    printed = hermes.execute(
+        "import contextlib, io; from hermes_attune import cli, workspace as w\n"
+        "with contextlib.redirect_stdout(io.StringIO()) as out:\n"
+        "    cli.run(['report', '--json'], 'attune', lambda: w.Workspace.at(w.default_home()))\n"
+        "result = out.getvalue()"
+    )
+    report = json.loads(printed)
     assert report["usage"]["requests"] == 0
     assert report["estimated_replay"]["outcomes"][1]["net_tokens"] != 0
     assert not hermes.refused

@@ -6,10 +6,7 @@ from collections.abc import Mapping
 from .additions import Additions
 from .folding import Fold
 from .manuals import Manual, held_answer
-from .toolbox import group_of
-
-MAX_COMPANION_CHARS = 6_000
-"""Tools of one toolset are used together, and this much text costs less than a second hold."""
+from .toolbox import MAX_COMPANION_CHARS, group_of
 
 
 class Gate:

@@ -13,7 +13,7 @@ MIN_CONVERSATIONS = 5
 MIN_SHARE = 0.03
 """A smaller saving is within the estimate's error, and not worth the wait for held calls."""
 MIN_EXTRA_SHARE = 0.01
-"""What `fold` must add to be preferred to the more careful `full_surface`."""
+"""What `fold` must add for a change from the more careful `full_surface`."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ def recommend(
         reason = f"a recommendation needs {MIN_CONVERSATIONS} conversations"
         return Recommendation(settings.mode, settings.fallback, reason)
     careful, bold = replay.outcomes
-    best = bold if bold.share - careful.share >= MIN_EXTRA_SHARE else careful
+    margin = 0 if settings.fallback == "fold" else MIN_EXTRA_SHARE
+    best = bold if bold.share - careful.share >= margin else careful
     if proven:
         fallback = "fold" if "fold" in (settings.fallback, best.fallback) else best.fallback
         return Recommendation("narrow", fallback, "folding is saving tokens")

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -20,10 +20,13 @@ CORE = frozenset(
     | {"skill_view", "web_search", "web_extract"}
     | {"tool_search", "tool_describe", "tool_call"}  # Hermes' bridge to its deferred tools
 )
-MIN_TOOLSET_CHARS = 400
-"""A toolset that saves less is not worth the held call that its first use would cost."""
-MIN_BESIDE_CORE_CHARS = 1_500
-"""The same for a tool such as `process`, which follows a core tool and so is used more often."""
+MAX_COMPANION_CHARS = 6_000
+"""A toolset's manuals come together up to this size, which costs less than a second held call."""
+
+# The least that folding must save to be worth the held call that a first use costs.
+MIN_TOOLSET_CHARS = 400  # a whole toolset, which is held once
+MIN_IN_LARGE_TOOLSET_CHARS = 200  # one tool of many, held by itself but seldom used
+MIN_BESIDE_CORE_CHARS = 1_500  # one such as `process`, which follows a core tool and is often used
 
 _OAUTH_PREFIX = "mcp__"
 _BY_DIGEST = "routing:tools:"
@@ -56,11 +59,14 @@ class Toolbox:
         candidates = (
             tool for tool in self.tools if not is_core(tool.name) and listed[tool.name] == 1
         )
-        folds = {tool.name: folded for tool in candidates if (folded := fold(tool))}
-        saved: Counter[str] = Counter()
-        for name, each in folds.items():
-            saved[group_of(name)] += each.saved_chars
-        return {n: each for n, each in folds.items() if saved[group_of(n)] >= _least_saving(n)}
+        by_toolset = defaultdict(list)
+        for each in filter(None, map(fold, candidates)):
+            by_toolset[group_of(each.short.name)].append(each)
+        return {
+            each.short.name: each
+            for toolset, folds in by_toolset.items()
+            for each in _worth_a_hold(toolset, folds)
+        }
 
     def folds_except(self, names: Iterable[str]) -> dict[str, Fold]:
         """`names` are tools or toolsets, in any letter case."""
@@ -94,8 +100,12 @@ def has_core(toolset: str) -> bool:
     return not CORE.isdisjoint(TOOLSETS.get(toolset, ()))
 
 
-def _least_saving(tool: str) -> int:
-    return MIN_BESIDE_CORE_CHARS if has_core(group_of(tool)) else MIN_TOOLSET_CHARS
+def _worth_a_hold(toolset: str, folds: list[Fold]) -> list[Fold]:
+    if has_core(toolset):
+        return [each for each in folds if each.saved_chars >= MIN_BESIDE_CORE_CHARS]
+    if sum(len(each.manual.text) for each in folds) > MAX_COMPANION_CHARS:
+        return [each for each in folds if each.saved_chars >= MIN_IN_LARGE_TOOLSET_CHARS]
+    return folds if sum(each.saved_chars for each in folds) >= MIN_TOOLSET_CHARS else []
 
 
 def group_of(name: str) -> str:

@@ -39,10 +39,10 @@ def read_entry(entry: object) -> Tool | None:
     if not isinstance(entry, dict):
         return None
     spec = next((entry[key] for key in _WRAPPERS if key in entry), entry)
-    key = next((key for key in _SCHEMA_KEYS if isinstance(spec, dict) and spec.get(key)), None)
+    key = next((key for key in _SCHEMA_KEYS if isinstance(spec, dict) and key in spec), None)
     if key is None:
         return None
-    schema = spec[key].get("json") if key == "inputSchema" else spec[key]
+    schema = (spec[key] or {}).get("json") if key == "inputSchema" else spec[key]
     name, description = spec.get("name"), spec.get("description") or ""
     if isinstance(name, str) and isinstance(description, str) and isinstance(schema, dict):
         return Tool(name, description, schema)
