@@ -2,7 +2,7 @@
 
 A line of lexicon/LANG.txt is `class: phrase, phrase, …`. A class is a label, a label with `?` for
 weak evidence, or `~name` for words that argue against one. Classes are shared between languages.
-In a phrase, `(a|b)` is either, `(a )` is optional, `word*` is every word with that stem, `0` is a
+In a phrase, `(a|b)` is either, `(a)` and `(a |b )` are optional, `word*` is every word with that stem, `0` is a
 digit, and `^` and `$` are the start and end of a passage.
 
 A class only ties weights together. What it weighs is learned from the labelled messages, and is
@@ -48,7 +48,7 @@ def _expanded(pattern: str) -> Iterator[str]:
     if not (choice := _CHOICE.search(pattern)):
         yield pattern
         return
-    optional = [""] if choice[1].endswith(" ") else []
+    optional = [""] if choice[1].endswith(" ") or "|" not in choice[1] else []
     for option in choice[1].split("|") + optional:
         yield from _expanded(pattern[: choice.start()] + option + pattern[choice.end() :])
 

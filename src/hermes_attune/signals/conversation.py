@@ -44,12 +44,14 @@ _CLAIM = re.compile(
     r"|try (?:it |that |running it )?(?:again|now)"
     r"|arreglad|corregid|solucionad|debería funcionar|corrigi|resolvid|consert|deve funcionar"
     r"|behoben|korrigiert|gefixt|sollte (?:es |das )?(?:jetzt|nun)|исправ[ил]|починил"
-    r"|должно (?:за)?работать|已?修复|修好|已解决|改好|应该可以|修正しました|直しました|解決しました|はずです"
+    r"|должно (?:за)?работать|已?修复|修好|已解决|改好|应该可以"
+    r"|修正しました|直しました|解決しました|はずです"
 )
 _FAILED = re.compile(
     r"\bstill (?:not|no|nothing|the same|same|broken|wrong|there|red|blank|empty|fail|crash|get"
     r"|see|happen|show|hang|throw|err|say|miss|stuck|\d|(?:does|do|is|ca|wo|are)n'?t|does not)"
-    r"|\bsame (?:error|problem|issue|thing|result|bug|crash|failure)|\bno (?:change|difference|luck)"
+    r"|\bsame (?:error|problem|issue|thing|result|bug|crash|failure)"
+    r"|\bno (?:change|difference|luck)"
     r"|\b(?:did|does)(?:n'?t| not) (?:work|help|fix|change)|\bnot (?:fixed|working)"
     r"|nothing(?: has)? changed|\b(?:broke|broken|failed|fails|crashed|wrong) again"
     r"|sigue (?:sin|igual|fallando|dando|saliendo)|mismo error|todavía no|ainda não|mesmo erro"

@@ -2,63 +2,89 @@
 
 import re
 
+from .pasted import typed_lines
+
 HEAD_CHARS = 1_200
 TAIL_CHARS = 600
 """People say how things are going before or after what they paste, so only these are judged."""
+READ_CHARS = 12_000
+"""How much of each end of a message is searched for prose."""
 
-_FENCED = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
-_INLINE = re.compile(r"`[^`\n]{1,400}`|\bhttps?://\S+")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffd]")
-_PASTED_START = re.compile(
-    r"""
-      >(?![.:_<])                                            # a quotation
-    | (?:\$|PS\ [A-Z]:\S*>|[\w.-]+@[\w.-]+:\S*[$\#])\        # a shell prompt
-    | \[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d | \[?\d\d:\d\d:\d\d
-    | [A-Z][a-z]{2}\ +\d{1,2}\ \d\d:\d\d:\d\d
-    | \[(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|(?:debug|info|warn|error))\]
-    | (?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL|FAILED|PASSED)(?::|\ +[\w./]+[.:/]\w)
-    | (?:error|warning|fatal|panic|hint)(?:\[\w+\])?:\ | npm\ (?:ERR!|WARN|error)
-    | (?:Uncaught\ )?[\w.]*(?:Error|Exception):\ | Caused\ by: | Traceback\ \(most
-    | File\ "[^"]+",\ line\ \d | at\ [\w.$<>]+\ ?\(\S*[:.]\S*\) | at\ \S+:\d+
-    | [\w./\\-]+\.\w{1,5}[:(]\d+[:,)]
-    | diff\ --git | @@\ -\d | (?:\+\+\+|---)\ [ab]/
-    | (?:def|class)\ \w+(?:\(.*\))?(?:\ ->.*)?:$ | import\ [\w.]+$ | from\ [\w.]+\ import\ 
-    | (?:const|let|var)\ \w+\ = | \#include | //\  | /\* | </?[a-zA-Z][\w-]*(?:\ [^>]*)?>
-    | "[\w.-]+":\ | [\w.\[\]]+\ [+-]?=\ \S
+_FENCES = ("```", "~~~", '"""')
+_FENCED = re.compile(r'(```|~~~(?=[\w ]{0,12}\n)|""")[`~]*+.*?(?:\1[`~]*|\Z)', re.DOTALL)
+_INLINE = re.compile(r"`(?<![a-zA-Z]`)[^`\n]{1,400}`|\bhttps?://\S+")
+_CONTROL = re.compile(r"\x1b\[[\d;]*[a-zA-Z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffd]")
+# What follows the colon is material to work on, or somebody else's words.
+_HANDS_OVER = re.compile(
+    r"""(?: \b(?: summari[sz]e | proofread | rewrite | reword | rephrase | paraphrase | translate
+                | classify | shorten | sentiment | tone\ of | grammar | typos | (?:reply|respond)\ to
+                | (?:edit|polish|improve|correct|analy[sz]e)\ (?:this|the\ following|my)
+                | traduce | traduz[a]? | resum[ae] | übersetze? | fasse | переведи | перепиши )\b
+          | 翻译 | 总结 | 润色 | 翻訳 | 英訳 | 要約 | 添削 ) [^:：\n.!?]{0,60}
+      | \b(?<!\bi\ )(?<!\byou\ )(?<!\bi\ just\ )(?<!\bi\ already\ )
+        (?: wrote | writes | said | texted | posted | replied | emailed | sent\ (?:me\ |us\ )?this
+          | (?:message|email|ticket|review|comment|text|note)\ (?:from\ [\w ]{1,30}|says|reads)
+          | escribió | escreveu | schrieb | schreibt | написала? | пишет ) (?:\ (?:me|this|back))?
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
-_CODE_END = re.compile(r"(?:[^{]\{|\);|[\w\"'\]];|^[})\]]+[;,]?)$")
-_LIST_ITEM = re.compile(r"[-*•]\ |\d+[.)]\ ")
-# A person who pastes an error on one line tends to go on after it.
-_AFTERTHOUGHT = re.compile(r"(?:\.\.\.|…| -- | — | <-+ ?)\s*(?=\w)")
+_COLON = re.compile(r":\s|：")
+_FORWARDED = re.compile(
+    r"^(?:-+ ?(?:Forwarded|Original) [Mm]essage|Begin forwarded|From: .*\n(?:Sent|To|Date|Subject):"
+    r"|On .{6,100} wrote:$(?!\s*>))",
+    re.MULTILINE,
+)
+_CLOSING_ASK = re.compile(r"[a-z]|(?:Can|Could|What|How|Why|Please|Also|Make|Keep|Help)\b")
+_INTRODUCTION_CHARS = 300
 
 
 def own_words(typed: str) -> str:
-    text = typed
-    if "```" in text or "~~~" in text:
-        text = _FENCED.sub("\n", text)
+    text = typed if len(typed) <= 2 * READ_CHARS else _ends_of(typed)
+    if "```" in text or "~~~" in text or '"""' in text:
+        text = _FENCED.sub("\n\n", text)
     if "`" in text or "://" in text:
         text = _INLINE.sub(" ", text)
     if not text.isprintable():
-        text, controls = _CONTROL.subn("", text)
-        if controls > 8 and controls * 10 > len(text):
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        unreadable = text.count("\0") + text.count("\ufffd")
+        if unreadable > 8 and unreadable * 20 > len(text):
             return ""  # binary data
-    lines = text.split("\n")
-    prose = "\n".join(filter(None, (_prose_of(line, len(lines) > 1) for line in lines)))
+        text = _CONTROL.sub("", text)
+    if ":" in text or "：" in text:
+        text = _without_material(text)
+    prose = "\n".join(filter(None, typed_lines(text.strip().split("\n"))))
     if len(prose) > HEAD_CHARS + TAIL_CHARS:
-        return f"{prose[:HEAD_CHARS]}\n{prose[-TAIL_CHARS:]}"
+        return f"{prose[: HEAD_CHARS - 1].rstrip()}\n{prose[-TAIL_CHARS:].lstrip()}"
     return prose
 
 
-def _prose_of(line: str, among_others: bool) -> str:
-    stripped = line.strip()
-    if _PASTED_START.match(stripped, 0, 400):
-        after = None if among_others else _AFTERTHOUGHT.search(stripped)
-        return stripped[after.end() :] if after else ""
-    if among_others:
-        if line.startswith(("    ", "\t")) and not _LIST_ITEM.match(stripped):
-            return ""
-        if _CODE_END.search(stripped[-8:]) and not stripped.endswith("}}"):
-            return ""
-    return stripped
+def _ends_of(text: str) -> str:
+    """The start and the end, each inside a fence if it was inside one."""
+    head, tail = text[:READ_CHARS], text[-READ_CHARS:]
+    if "\n" in tail.rstrip():
+        tail = tail.partition("\n")[2]
+    for fence in _FENCES:
+        if head.count(fence) % 2:
+            head += fence
+        if fence in head or fence in tail:
+            before = text.count(fence, 0, len(text) - len(tail))
+            tail = f"{fence}\n{tail}" if before % 2 else tail
+    return f"{head}\n{tail}"
+
+
+def _without_material(text: str) -> str:
+    start = _start_of_material(text)
+    if start is None:
+        return text
+    material, _, last = text[start:].strip().rpartition("\n\n")
+    return f"{text[:start]}\n\n{last}" if material and _CLOSING_ASK.match(last) else text[:start]
+
+
+def _start_of_material(text: str) -> int | None:
+    if colon := _COLON.search(text, 0, _INTRODUCTION_CHARS):
+        opening = max(0, colon.start() - 80)
+        for found in _HANDS_OVER.finditer(text, opening, colon.start()):
+            if found.end() == colon.start():
+                return colon.start() + 1
+    forwarded = _FORWARDED.search(text) if "\n" in text else None
+    return forwarded.start() if forwarded else None
