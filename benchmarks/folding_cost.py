@@ -4,12 +4,13 @@
 
 One conversation a line, with sizes in characters and no text:
 
-    {"system_chars": 12000, "initial_chars": 0, "schema_chars": {"cronjob": 3400, …},
+    {"install": 0, "system_chars": 12000, "initial_chars": 0, "schema_chars": {"cronjob": 3400, …},
      "turns": [{"gap_s": 40, "added_chars": 1200, "calls": [["cronjob"], []]}, …]}
 
 `calls` has the toolsets that each request of the turn called, and `gap_s` may be null. A shape
 names toolsets, not tools, and `terminal` and `skills` mix core and folded tools. So two bounds are
-priced: that their calls never reach the folded tool, and that they always do.
+priced: that their calls never reach the folded tool, and that they always do. Often-used tools are
+learned as the product learns them, from the earlier lines of the same install.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.folding_tools import registered, sent_by_cli
+from hermes_attune.routing.habits import RECENT_REQUESTS, Past, cheaper_whole
 from hermes_attune.routing.pricing import Request, Sizes, Tariff, price
 from hermes_attune.routing.tool import Tool
 from hermes_attune.routing.toolbox import Toolbox, group_of, is_core
@@ -116,12 +118,16 @@ def compare(
 ) -> str:
     whole, folded, floor = [], [], 0.0
     holds = count = 0
-    for seed, (shape, folds) in enumerate(zip(shapes, sizes, strict=True)):
-        requests, listed = (
-            requests_of(shape, provider, seed, core),
-            sum(shape["schema_chars"].values()),
-        )
+    earlier: dict[object, list[Past]] = defaultdict(list)
+    for seed, (shape, foldable) in enumerate(zip(shapes, sizes, strict=True)):
+        requests = requests_of(shape, provider, seed, core)
+        listed, history = sum(shape["schema_chars"].values()), earlier[shape.get("install")]
+        often_used = cheaper_whole(history)
+        folds = {name: each for name, each in foldable.items() if name not in often_used}
         bill = price(requests, listed, folds, provider.tariff)
+        history.append(Past(requests, provider.tariff, listed, foldable))
+        while sum(len(each.requests) for each in history) > RECENT_REQUESTS:
+            del history[0]
         whole.append(price(requests, listed, {}, provider.tariff).cost)
         folded.append(bill.cost)
         floor += price(requests, 0, {}, provider.tariff).cost

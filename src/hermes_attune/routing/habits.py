@@ -1,11 +1,12 @@
 """Tools that this install uses so often that folding them costs more than it saves."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from ..store import Store
 from . import records
-from .pricing import CHARS_PER_TOKEN, Request, Tariff, price, sizes_of
+from .pricing import CHARS_PER_TOKEN, Request, Sizes, Tariff, price, sizes_of
 from .toolbox import Toolbox
 
 RECENT_REQUESTS = 1_500
@@ -13,35 +14,43 @@ RECENT_REQUESTS = 1_500
 MIN_CONVERSATIONS = 5
 """A tool that was used in fewer is no habit."""
 
-Priced = tuple[Sequence[Request], Tariff]
+
+@dataclass(frozen=True)
+class Past:
+    """A conversation as it would have gone without routing, and what it could have folded."""
+
+    requests: Sequence[Request]
+    tariff: Tariff
+    list_chars: float
+    foldable: Mapping[str, Sizes]
+
+    def cost(self, whole: str = "") -> float:
+        folded = {name: each for name, each in self.foldable.items() if name != whole}
+        return price(self.requests, self.list_chars, folded, self.tariff).cost
 
 
 def often_used(store: Store, toolbox: Toolbox) -> list[str]:
-    return cheaper_whole(_recent_conversations(store), toolbox)
+    sizes = sizes_of(toolbox.folds)
+    recent = _recent_conversations(store)
+    return cheaper_whole([Past(*each, toolbox.chars, sizes) for each in recent])
 
 
-def cheaper_whole(conversations: Sequence[Priced], toolbox: Toolbox) -> list[str]:
+def cheaper_whole(conversations: Sequence[Past]) -> list[str]:
     """Price the conversations with each used tool left whole, and keep it so if that is cheaper."""
     uses = Counter(
         name
-        for requests, _ in conversations
-        for name in {call for request in requests for call in request.calls}
+        for each in conversations
+        for name in {call for request in each.requests for call in request.calls}
+        if name in each.foldable
     )
-    sizes = sizes_of(toolbox.folds)
-
-    def total(without: str) -> float:
-        folded = {name: each for name, each in sizes.items() if name != without}
-        return sum(
-            price(each, toolbox.chars, folded, tariff).cost for each, tariff in conversations
-        )
-
-    candidates = [name for name in sizes if uses[name] >= MIN_CONVERSATIONS]
-    all_folded = total("") if candidates else 0.0
-    return [name for name in candidates if total(name) < all_folded]
+    candidates = sorted(name for name, count in uses.items() if count >= MIN_CONVERSATIONS)
+    all_folded = sum(each.cost() for each in conversations) if candidates else 0.0
+    return [
+        name for name in candidates if sum(each.cost(name) for each in conversations) < all_folded
+    ]
 
 
-def _recent_conversations(store: Store) -> list[Priced]:
-    """The ledger's conversations as they would have gone without routing."""
+def _recent_conversations(store: Store) -> list[tuple[list[Request], Tariff]]:
     sent_rows = records.requests(store, limit=RECENT_REQUESTS)
     if not sent_rows:
         return []
@@ -56,7 +65,9 @@ def _recent_conversations(store: Store) -> list[Priced]:
     return list(map(_without_routing, sessions.values()))
 
 
-def _without_routing(steps: Sequence[tuple[records.Sent, list[str]]]) -> Priced:
+def _without_routing(
+    steps: Sequence[tuple[records.Sent, list[str]]],
+) -> tuple[list[Request], Tariff]:
     requests: list[Request] = []
     for sent, calls in steps:
         if sent.repeat and requests:

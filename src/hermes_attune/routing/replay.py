@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..settings.routing import RoutingSettings
 from . import plan as plans
-from .habits import Priced, cheaper_whole
+from .habits import Past, cheaper_whole
 from .ledger import Misses
 from .past import Conversation
 from .prediction import Prediction, predict
@@ -130,14 +130,8 @@ def _outcome(cases: list[_Case], settings: RoutingSettings) -> Outcome:
 
 
 def _often_used(cases: list[_Case], settings: RoutingSettings) -> tuple[str, ...]:
-    by_toolbox: dict[Toolbox, list[Priced]] = {}
-    for case in cases:
-        by_toolbox.setdefault(case.toolbox, []).append((case.requests, case.tariff))
-    return tuple(
-        dict.fromkeys(
-            name
-            for toolbox, priced in by_toolbox.items()
-            for name in cheaper_whole(priced, toolbox)
-            if name in toolbox.folds_except(settings.pinned)
-        )
-    )
+    def as_past(case: _Case) -> Past:
+        foldable = sizes_of(case.toolbox.folds_except(settings.pinned))
+        return Past(case.requests, case.tariff, case.toolbox.chars, foldable)
+
+    return tuple(cheaper_whole(list(map(as_past, cases))))
