@@ -12,6 +12,8 @@ from pathlib import Path
 from hermes_attune.routing.toolsets import TOOLSETS
 from hermes_attune.text.files import UnreadableFile, read_text
 
+from ..signals.corpus import split_of_author
+
 ROWS = Path(__file__).parent / "rows"
 LANGUAGES = ("en", "es", "pt", "de", "ru", "zh", "ja")
 
@@ -78,3 +80,20 @@ def public(data: Path, *, train_ok: bool) -> list[Request]:
         for row in json_lines(data / "routing" / "intents.jsonl")
         if row["train_ok"] == train_ok
     ]
+
+
+def real_prompts(data: Path, split: str) -> list[Request]:
+    """Real prompts, weakly labelled by where they were typed.
+
+    A first message to a chat model that had no tools mostly needs none. A message to a coding
+    agent mostly needs its files or its shell, unless it is a short reply.
+    """
+    found = []
+    for row in json_lines(data / "signals" / "agent_turns_unlabelled.jsonl"):
+        if not row["train_ok"] or split_of_author(row["group"]) != split:
+            continue
+        if not row["source"].startswith("github:"):
+            found.append(Request(row["text"], (), row["lang"], source="chat"))
+        elif len(row["text"]) > 60:
+            found.append(Request(row["text"], ("file", "terminal"), row["lang"], source="coding"))
+    return found

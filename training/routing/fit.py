@@ -29,7 +29,7 @@ COST = 1.0
 MAX_FEATURES = 26_000
 PUBLIC_ROWS_PER_GROUP = 400
 PUBLIC_WEIGHT = 0.2
-CUE_WEIGHT = 0.5
+SOURCE_WEIGHTS = {"written": 1.0, "context": 1.0, "cue": 0.5, "chat": 0.3, "coding": 0.1}
 WEIGHT_FLOOR = 0.02
 WEIGHT_GRAIN = 0.02
 
@@ -49,7 +49,8 @@ def background(data: Path) -> list[Request]:
             groups[row.source, row.toolsets, row.language].append(row)
     chance = random.Random(linear.SEED)
     sampled = (chance.sample(g, min(len(g), PUBLIC_ROWS_PER_GROUP)) for g in groups.values())
-    return [*corpus.cues(), *(row for group in sampled for row in group)]
+    real = corpus.real_prompts(data, "train")
+    return [*corpus.cues(), *real, *(row for group in sampled for row in group)]
 
 
 def fit(written: Sequence[Request], others: Sequence[Request]) -> tuple[LinearModel, LinearModel]:
@@ -81,8 +82,7 @@ def _fit_topic(
     vocabulary, sharing = sharing_matrix(linear.vocabulary_of(bags))
     x = (linear.matrix(bags, vocabulary, damping=DAMPING) @ sharing).tocsr()
     y = np.array([[label in (row.toolsets or ("none",)) for label in LABELS] for row in rows])
-    by_source = {"written": 1.0, "context": 1.0, "cue": CUE_WEIGHT}
-    weight = np.array([by_source.get(row.source, PUBLIC_WEIGHT) for row in rows])
+    weight = np.array([SOURCE_WEIGHTS.get(row.source, PUBLIC_WEIGHT) for row in rows])
 
     count = len(written)
     fold = np.full(len(rows), -1)
