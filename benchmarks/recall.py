@@ -13,6 +13,7 @@ import random
 import sqlite3
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from statistics import median, quantiles
@@ -34,13 +35,16 @@ QUERIES = 200
 
 
 class Language:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, known: Sequence[str] = ()) -> None:
+        """`known` words take ranks among the commonest 3,000."""
         self.random = random.Random(seed)
         syllables = [a + b for a in "bdfghklmnprtvz" for b in "aeiou"]
         words = {"".join(self.random.choices(syllables, k=3)) + "k" for _ in range(VOCABULARY)}
         self._words = sorted(words)
         self.random.shuffle(self._words)
-        ranks = range(SKIPPED_RANKS, SKIPPED_RANKS + len(words))
+        for word in known:
+            self._words.insert(self.random.randrange(3_000), word)
+        ranks = range(SKIPPED_RANKS, SKIPPED_RANKS + len(self._words))
         self._weights = list(itertools.accumulate(1 / rank for rank in ranks))
 
     def say(self, count: int) -> list[str]:

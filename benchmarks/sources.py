@@ -140,7 +140,8 @@ def main() -> None:
         os.environ["HERMES_HOME"] = str(homes[1])
         os.environ["TERMINAL_CWD"] = str(Path(root, "shop"))
         with every_source(homes[1], Path(root)) as (sources, _):
-            language = Language(1)
+            # The history holds the messages' words, so that recall has real work to do.
+            language = Language(1, " ".join(MESSAGES["shows a state"]).split())
             write_history(homes[1] / "state.db", HISTORY_MESSAGES, language)
             install_skills(homes[1], language)
             profiles = Profile(homes[0], {}), Profile(homes[1], sources)

@@ -85,6 +85,28 @@ def test_a_signal_recalls_only_a_close_match(converse, past):
     assert "keepalives_idle" in chat.say(pasted)
 
 
+def test_shared_folders_and_everyday_words_are_no_match(converse, past):
+    past("a", "tidy /srv/ann/projects/shop/backend/cart.py", "Tidied.")
+    past("b", *["git commit and push"] * 40)
+    chat = converse(recall=True)
+    assert "recall" not in chat.say("/srv/ann/projects/shop/backend/login.py hangs #frustration")
+    assert "recall" not in chat.say("git commit and push #frustration")
+
+
+def test_new_messages_and_a_replaced_file_are_seen(converse, past, home, tmp_path):
+    chat = converse(recall=True)
+    assert chat.say(ASK) == ""
+    past("a", QUESTION, ANSWER)
+    assert "RabbitMQ" in chat.say(ASK)
+    past.database.close()
+    SessionDB(tmp_path / "empty.db").close()
+    for stale in home.glob("state.db-*"):
+        stale.unlink()
+    (tmp_path / "empty.db").replace(home / "state.db")
+    chat.start_over()
+    assert (chat.say(ASK), chat.dropped.get("source recall")) == ("", None)
+
+
 @pytest.mark.parametrize(
     ("earlier", "now"),
     [

@@ -11,8 +11,10 @@ from conversing import GROUP, GUEST, OWNER, Gauge, eventually
 
 from hermes_attune import Attune, ContextSource, Turn
 from hermes_attune.alert import Alert
+from hermes_attune.moment import Moment
 from hermes_attune.sources import calls
-from hermes_attune.sources.protocol import SourceError
+from hermes_attune.sources.protocol import BuiltInSource, SourceError
+from hermes_attune.speaker import identify
 
 
 class Plain:
@@ -333,6 +335,51 @@ def test_alerts_in_any_shape_become_alerts_for_owners_only(converse):
     assert [alert.text for alert in found["printer"]] == ["low (ink)", "jam", "hot"]
     assert found["printer"][1] == Alert("k", "jam", due=5.0)
     assert chat.engine.sources.check_alerts("telegram:2", 5.0) == {}
+
+
+def moment_of(chat, **who):
+    turn, settings = Turn("", now=chat.now, **who), chat.workspace.settings()
+    speaker, workspace = identify(turn, settings.owners), chat.workspace
+    return Moment(turn, speaker, "", "", settings, workspace.store, workspace.host, deadline=0)
+
+
+def test_a_warmed_topic_is_answered_from_the_cache(converse):
+    gauge = Gauge(topics=["tides"])
+    chat = converse(gauge, asked_wait_s=0)
+    chat.engine.sources.warm(moment_of(chat, **GUEST), ["tides"])
+    chat.engine.sources.warm(moment_of(chat), ["trains"])
+    assert not answered(chat, "gauge")
+    chat.engine.sources.warm(moment_of(chat), ["tides"])
+    eventually(lambda: answered(chat, "gauge"))
+    assert ("level 1" in chat.say("#tides"), gauge.calls) == (True, 1)
+
+
+def test_conditions_come_from_a_recent_check_and_only_to_owners(converse):
+    chat = converse(Gauge(alerts=lambda now: ["jam"]))
+    conditions = chat.engine.sources.conditions
+    assert conditions(moment_of(chat)) == []
+    chat.engine.sources.check_alerts("local", chat.now)
+    assert [alert.text for alert in conditions(moment_of(chat))] == ["jam"]
+    assert conditions(moment_of(chat, **GUEST)) == []
+    chat.now += 600
+    assert conditions(moment_of(chat)) == []
+
+
+def test_each_directory_has_its_own_answer_and_a_tick_checks_the_latest(converse):
+    class Here(BuiltInSource):
+        name, poll_interval, per_directory = "here", 600, True
+
+        async def poll_in(self, directory):
+            return f"in {directory}"
+
+        async def alerts_in(self, directory, now):
+            return [Alert("k", directory)]
+
+    chat = converse(Here())
+    chat.settings["proactive"] = {"enabled": True}
+    chat.set()
+    assert all(f"in {each}" in chat.say(cwd=each) for each in ("one", "two", "one"))
+    assert chat.engine.sources.check_alerts("local", chat.now) == {"here": [Alert("k", "one")]}
 
 
 @pytest.mark.parametrize(

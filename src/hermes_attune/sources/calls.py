@@ -15,6 +15,7 @@ from .protocol import SourceError
 from .registered import Registered
 
 CALL_TIMEOUT_S = 10.0
+MAX_TURNS_AT_ONCE = 32
 MAX_STUCK_CALLS = 4
 """A thread cannot be stopped, so a source with this many overdue calls is given no more."""
 
@@ -33,9 +34,12 @@ class Caller:
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stuck: list[Future[Any]] = []
+        self._places = threading.Semaphore(MAX_TURNS_AT_ONCE)
 
     def call(self, method: str, *arguments: object) -> Any:
-        """Blocks for at most CALL_TIMEOUT_S."""
+        """Raises SourceError after CALL_TIMEOUT_S."""
+        if self.entry.traits.per_turn and not self.entry.traits.awaits:
+            return self._call_here(method, *arguments)
         with self._lock:
             self._stuck = [call for call in self._stuck if not call.done()]
             if len(self._stuck) >= MAX_STUCK_CALLS:
@@ -47,6 +51,15 @@ class Caller:
                     self._stuck.append(call)
             raise timed_out()
         return call.result()
+
+    def _call_here(self, method: str, *arguments: object) -> Any:
+        """Nobody waits for such an answer once its turn is over, so no thread need watch it."""
+        if not self._places.acquire(blocking=False):
+            raise SourceError("its earlier calls have not ended")
+        try:
+            return run_inline(getattr(self.entry.source, method)(*arguments))
+        finally:
+            self._places.release()
 
     def _start(self, work: "partial[Any]") -> Future[Any]:
         entry = self.entry

@@ -41,15 +41,14 @@ class Sources:
     def gather(self, moment: Moment) -> Contribution:
         began, part = time.monotonic(), Contribution()
         entries, broken = self._registry.current(moment.settings.context_sources.asked_wait_s)
-        if moment.speaker.private:
-            part.dropped = {ITEM_PREFIX + name: f"failed: {why}" for name, why in broken.items()}
         if self._polling:
             self._polling.keep_only({entry.prefix for entry in entries})
         visible = [entry for entry in entries if entry.serves(moment.speaker)]
-        if moment.speaker.owner:  # a guest is not told which sources exist
+        if moment.speaker.private:  # nobody else is told which sources exist
+            part.dropped = {ITEM_PREFIX + name: f"failed: {why}" for name, why in broken.items()}
             for entry in entries:
                 if entry not in visible:
-                    part.dropped[ITEM_PREFIX + entry.name] = "it is not for this person or chat"
+                    part.dropped[ITEM_PREFIX + entry.name] = "it is tied to another owner"
         if not visible:
             return part
         turn = self._source_turn(moment, visible)

@@ -7,6 +7,8 @@ from functools import lru_cache
 _IDEOGRAPHS = "\u30a1-\u30fa\u30fc\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]+|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _UNSPACED = re.compile(f"[{_IDEOGRAPHS}]")
+# Folders are the same in every path of a project, so only a path's last part says anything.
+_FOLDERS = re.compile(r"(?<![\w.:-])(?:[\w.:-]{0,80}[/\\]){2,}", re.ASCII)
 _CONTRACTION = re.compile(r"\w+n['’]t\b|['’](?:s|re|ve|ll|d|m)\b")
 # One character for one, so that a position in folded text is a position in the original.
 _UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x180)}
@@ -68,6 +70,8 @@ _FILLER = frozenset(fold(_FILLER_TEXT).split())
 def keywords(text: str) -> list[str]:
     """Stems in order, without repeats. Chinese and Japanese give pairs of characters."""
     found: list[str] = []
+    if "/" in text or "\\" in text:
+        text = _FOLDERS.sub(" ", text)
     for word in _WORD.findall(_CONTRACTION.sub(" ", fold(text))):
         if is_unspaced(word):
             for run in _UNSPACED_FILLER.split(word):

@@ -11,7 +11,7 @@ from ...text.safe import quote_safe
 from ...workspace import Workspace
 from ..keywords import keywords
 from ..protocol import BuiltInSource, SourceTurn
-from .archive import Archive, Past, open_archive
+from .archive import Archive, HistoryFile, Past
 from .ranking import ASKED, PASSAGE_CHARS, UNASKED, Hit, Query, passage_at, spoken_text
 
 MAX_QUOTES = 2
@@ -33,7 +33,7 @@ class Source(BuiltInSource):
     labelled = False
 
     def __init__(self, options: RecallOptions, workspace: Workspace) -> None:
-        self._path = workspace.home / "state.db"
+        self._file = HistoryFile(workspace.home / "state.db")
 
     def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
         if "recall" in topics:
@@ -41,10 +41,10 @@ class Source(BuiltInSource):
         return bool(turn.signals or "debugging" in topics) and len(_words(turn)) >= UNASKED.words
 
     async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
-        if not turn.speaker.private or not self._path.exists():
+        if not turn.speaker.private or not self._file.path.exists():
             return None
         words, asked = _words(turn), "recall" in topics
-        with open_archive(self._path, turn) as archive:
+        with self._file.open(turn) as archive:
             if words:
                 quotes = _quotes(archive, Query(archive, words, ASKED if asked else UNASKED), turn)
             else:
@@ -55,9 +55,9 @@ class Source(BuiltInSource):
 
     async def poll(self) -> str | None:
         """Never scheduled. `sources --try` calls it to check that the history can be searched."""
-        if not self._path.exists():
+        if not self._file.path.exists():
             return "There are no conversations to search yet."
-        with open_archive(self._path, SourceTurn("")) as archive:
+        with self._file.open(SourceTurn("")) as archive:
             archive.postings("attune")
             return f"Local conversations to search: {archive.conversations()}."
 

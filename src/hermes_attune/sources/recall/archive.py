@@ -4,8 +4,9 @@ import json
 import math
 import sqlite3
 import time
+import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,16 +48,39 @@ class Postings(NamedTuple):
     """Higher for a rarer word."""
 
 
-@contextmanager
-def open_archive(path: Path, turn: SourceTurn) -> Iterator["Archive"]:
-    deadline = time.monotonic() + QUERY_LIMIT_S
-    try:
-        address = f"{path.resolve().as_uri()}?mode=ro"
-        with closing(sqlite3.connect(address, uri=True, timeout=1.0)) as connection:
-            connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
-            yield Archive(connection, turn)
-    except sqlite3.Error as error:
-        raise SourceError(f"cannot search {path.name}: {error}") from None
+class HistoryFile:
+    """Keeps one connection between searches, since opening it costs as much as a search."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._idle: dict[int, sqlite3.Connection] = {}
+        """By inode, so that a file restored from a backup is opened anew."""
+        weakref.finalize(self, _close_all, self._idle)
+
+    @contextmanager
+    def open(self, turn: SourceTurn) -> Iterator["Archive"]:
+        deadline, inode = time.monotonic() + QUERY_LIMIT_S, self.path.stat().st_ino
+        try:
+            with ExitStack() as unless_kept:
+                connection = self._idle.pop(inode, None) or self._connect()
+                unless_kept.callback(connection.close)
+                connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
+                yield Archive(connection, turn)
+                if self._idle.setdefault(inode, connection) is connection:
+                    unless_kept.pop_all()
+        except sqlite3.Error as error:
+            raise SourceError(f"cannot search {self.path.name}: {error}") from None
+
+    def _connect(self) -> sqlite3.Connection:
+        _close_all(self._idle)
+        address = f"{self.path.resolve().as_uri()}?mode=ro"
+        return sqlite3.connect(address, uri=True, timeout=1.0, check_same_thread=False)
+
+
+def _close_all(connections: dict[int, sqlite3.Connection]) -> None:
+    with suppress(KeyError):
+        while True:
+            connections.popitem()[1].close()
 
 
 class Archive:
@@ -74,6 +98,7 @@ class Archive:
             self._scope = "s.source = :platform AND s.user_id = :user AND s.chat_id = :chat"
         self._visible = _VISIBLE.format(scope=self._scope)
         self._last_id = connection.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
+        self.size = max(self._last_id, _SMALLEST_SIZE)
 
     def postings(self, word: str) -> Postings:
         """Everyone's messages that hold a form of the word."""
@@ -81,7 +106,7 @@ class Archive:
         count = float(len(ids))
         if len(ids) == MAX_POSTINGS:
             count *= self._last_id / (self._last_id - min(ids) + 1)
-        return Postings(ids, math.log(1 + max(self._last_id, _SMALLEST_SIZE) / (count + 3)))
+        return Postings(ids, math.log(1 + self.size / (count + 3)))
 
     def with_all(self, words: Sequence[str]) -> list[int]:
         spaced = [_query(word) for word in words if not is_unspaced(word)]
@@ -108,7 +133,7 @@ class Archive:
             f" AND m.timestamp >= :at AND m.id > :id AND {self._visible}"
             " ORDER BY m.timestamp, m.id LIMIT 30",
             {**self._values, "asked_in": question.session_id, "at": question.at, "id": question.id},
-        )
+        ).fetchall()
         reply = None
         for message in map(Past._make, rows):
             if message.role == "user":

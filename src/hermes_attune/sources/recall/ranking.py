@@ -1,9 +1,10 @@
 """Finding the passages of earlier messages that share a message's rarest words."""
 
 import json
+import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...text.history import text_of, without_notes
@@ -16,6 +17,9 @@ PASSAGE_CHARS = 260
 MAX_EXAMINED = 4_000
 MAX_READ = 20
 _LEAD_IN_CHARS = 70
+_PLACES_PER_WORD = 20
+_LETTER = r"[^\W_\u3040-\u30ff\u3400-\u9fff]"
+_FORM = re.compile(rf"(?<!{_LETTER}){_LETTER}+")
 _PARTS = "\x00json:"
 _TEXT_PART = re.compile(r'"text": ("(?:[^"\\]|\\.)*")')
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
@@ -29,10 +33,12 @@ class Bar(NamedTuple):
     among: int
     share: float
     """The shared words weigh at least this much of the message's `among` rarest."""
+    odds: float
+    """And chance would bring them together in only one of this many histories of this size."""
 
 
-ASKED = Bar(words=1, among=4, share=0.5)
-UNASKED = Bar(words=3, among=6, share=0.6)
+ASKED = Bar(words=1, among=4, share=0.5, odds=0)
+UNASKED = Bar(words=3, among=8, share=0.6, odds=400)
 
 
 class Hit(NamedTuple):
@@ -51,8 +57,8 @@ class Query:
             for word, found in self._postings.items()
         }
         self._needed = bar.share * sum(sorted(self._weights.values())[-bar.among :])
-        forms = (word if is_unspaced(word) else rf"(?<![a-z0-9]){word}[^\W_]*?\b" for word in words)
-        self._pattern = re.compile("(?=({}))".format("|".join(forms)))
+        if bar.odds:
+            self._needed = max(self._needed, math.log(archive.size * bar.odds))
 
     def hits(self) -> list[Hit]:
         """Best first; of equals, the newest."""
@@ -66,11 +72,8 @@ class Query:
 
     def best_passage(self, text: str) -> tuple[frozenset[str], str]:
         """The stretch that holds the most of the words, and which they are."""
-        places = [
-            (found.start(), word)
-            for found in self._pattern.finditer(fold(text))
-            if (word := _keyword_of(found[1], self._weights))
-        ][:100]
+        folded = fold(text)
+        places = sorted((at, word) for word in self._weights for at in _places(folded, word))
         best, best_score, start = frozenset[str](), 0.0, 0
         for index, (first, _) in enumerate(places):
             reach = first + PASSAGE_CHARS - _LEAD_IN_CHARS
@@ -80,6 +83,9 @@ class Query:
         return best, passage_at(text, start)
 
     def _candidates(self) -> list[int]:
+        present = sum(self._weights[word] for word, found in self._postings.items() if found.ids)
+        if present < self._needed:
+            return []
         scores: dict[int, float] = defaultdict(float)
         common = [word for word, found in self._postings.items() if len(found.ids) == MAX_POSTINGS]
         for found in self._postings.values():
@@ -121,5 +127,12 @@ def passage_at(text: str, position: int) -> str:
     return ("…" if start else "") + without_secrets(text[start : start + 4 * PASSAGE_CHARS])
 
 
-def _keyword_of(form: str, words: Mapping[str, float]) -> str:
-    return next((each for each in (form, stem(form)) if each in words), "")
+def _places(folded: str, word: str) -> Iterator[int]:
+    """Where the first few forms of a keyword stand."""
+    at = -1
+    for _ in range(_PLACES_PER_WORD):
+        if (at := folded.find(word, at + 1)) < 0:
+            return
+        form = _FORM.match(folded, at)
+        if is_unspaced(word) or (form and word in (form[0], stem(form[0]))):
+            yield at
