@@ -8,9 +8,12 @@ from typing import Any, TypeVar
 from ..speaker import LOCAL
 from ..workspace import Workspace
 from .protocol import SourceError
+from .web import Refused
 
 T = TypeVar("T")
 LIFE_S = 86_400
+DENIED_PAUSE_S = 600
+"""Servers lock an account that keeps trying a wrong password."""
 
 
 class Kept:
@@ -25,8 +28,9 @@ class Kept:
     def get(self, name: object, ttl: float, load: Callable[[Any], T], *, life: float = LIFE_S) -> T:
         """The value if it is younger than `ttl`, else `load(the older value or None)`.
 
-        Callers that come during a load wait for it. After a rate limit, nothing is loaded until
-        the pause is over, even if the source's other services keep it running.
+        Callers that come during a load wait for it. A rate limit or a refused login pauses
+        loading, even if the source's other services keep it running; put the credentials in
+        `name`, so that new ones are tried at once.
         """
         key = self._key(name)
         with self._locks.setdefault(key, threading.Lock()):
@@ -35,13 +39,12 @@ class Kept:
             if "value" in entry and 0 <= now - entry["at"] < ttl:
                 value: T = entry["value"]
                 return value
-            if entry.get("paused_until", 0) > now:
-                raise SourceError(entry["error"], retry_after=entry["paused_until"] - now)
+            if (left := entry.get("paused_until", 0) - now) > 0:
+                raise SourceError(entry["error"], retry_after=left if entry["limited"] else None)
             try:
                 value = load(entry.get("value"))
             except SourceError as error:
-                if error.retry_after:
-                    pause = {"paused_until": now + error.retry_after, "error": str(error)}
+                if pause := _pause(error, now):
                     self._store.put(key, entry | pause, person=self._person, ttl=life)
                 raise
             self._store.put(key, {"at": now, "value": value}, person=self._person, ttl=life)
@@ -54,3 +57,10 @@ class Kept:
     def _key(self, name: object) -> str:
         # A name may hold a feed's address or a token, so only its digest is stored.
         return self._prefix + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]
+
+
+def _pause(error: SourceError, now: float) -> dict[str, object]:
+    denied = isinstance(error, Refused) and error.status == 401
+    if not (wait := error.retry_after or denied * DENIED_PAUSE_S):
+        return {}
+    return {"paused_until": now + wait, "error": str(error), "limited": not denied}

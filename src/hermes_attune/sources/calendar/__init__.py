@@ -30,6 +30,7 @@ class Source(BuiltInSource):
     name = "calendar"
     poll_interval = 60
     topics = frozenset({"schedule"})
+    awaits = False
 
     def __init__(self, options: CalendarOptions, workspace: Workspace) -> None:
         self._workspace, self._owner = workspace, options.owner or LOCAL

@@ -96,9 +96,7 @@ class Origins:
         server = caldav.Server(*login)
 
         def load(before: object) -> Listing:
-            account = self._kept.get(
-                ("account", login[:2]), REDISCOVER_S, lambda _: server.discover()
-            )
+            account = self._kept.get(("account", login), REDISCOVER_S, lambda _: server.discover())
             return server.read(account, window, self._options.emails)
 
-        return Origin(login[:2], REFRESH_S, load)
+        return Origin(login, REFRESH_S, load)

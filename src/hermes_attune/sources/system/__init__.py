@@ -22,6 +22,7 @@ class Source(BuiltInSource):
     topics = frozenset({"performance"})
     ttl = 15
     serves_stale = False
+    awaits = False
 
     def __init__(self, options: SystemOptions, workspace: Workspace) -> None:
         self._options = options

@@ -1,0 +1,74 @@
+"""Turning the `place` option into coordinates."""
+
+import re
+import unicodedata
+from typing import Any, TypedDict
+
+from ..loose import number, records
+from ..phrases import plain, quoted
+from ..protocol import SourceError
+from ..web import Service
+
+_DEGREES = r"([+-]?\d+(?:[.,]\d+)?)\s*°?\s*"
+_COORDINATES = re.compile(rf"{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?", re.I)
+_AREAS = ("admin1", "admin2", "admin3", "country", "country_code")
+_COUNTRY_CODES = {"uk": "gb", "usa": "us"}
+# The geocoder finds a name in another script only when told its language.
+_LANGUAGES = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh", "CYRILLIC": "ru"}
+
+
+class Place(TypedDict):
+    name: str
+    latitude: float
+    longitude: float
+
+
+def from_coordinates(written: str) -> Place | None:
+    found = _COORDINATES.fullmatch(written.replace("−", "-").strip("() "))
+    if not found:
+        return None
+    latitude, longitude = (
+        float(degrees.replace(",", ".")) * (-1 if (side or "").upper() in ("S", "W") else 1)
+        for degrees, side in (found.group(1, 2), found.group(3, 4))
+    )
+    if abs(latitude) > 90 or abs(longitude) > 180:
+        raise SourceError("weather.place needs a latitude within ±90, then a longitude within ±180")
+    # About a kilometre: as fine as the forecast, and less than the house.
+    return Place(name="", latitude=round(latitude, 2), longitude=round(longitude, 2))
+
+
+def look_up(written: str, geocoder: Service) -> Place:
+    """What follows a comma narrows the name down to a region or a country."""
+    name, *areas = (part.strip() for part in re.split(r"[,，、]", written) if part.strip())
+    found = [each for each in _search(name, geocoder) if _lies_in(each, areas)]
+    if areas and not found:
+        found = _search(written, geocoder)  # the service knows abbreviations, such as TX
+    if not found:
+        raise SourceError(
+            f"Open-Meteo knows no place called {quoted(written)}; set weather.place to"
+            ' "town, country" or to "latitude, longitude"'
+        )
+    best = found[0]
+    parts = (best.get("name"), best.get("admin1"), best.get("country_code"))
+    return Place(
+        name=plain(", ".join(dict.fromkeys(str(part) for part in parts if part))),
+        # The service leaves out a field that is zero.
+        latitude=number(best.get("latitude"), 0.0),
+        longitude=number(best.get("longitude"), 0.0),
+    )
+
+
+def _search(name: str, geocoder: Service) -> list[dict[str, Any]]:
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in name}
+    language = next((code for script, code in _LANGUAGES.items() if script in scripts), "en")
+    reply = geocoder.request("/v1/search", params={"name": name, "count": 50, "language": language})
+    return records(reply.mapping().get("results"))
+
+
+def _lies_in(place: dict[str, Any], areas: list[str]) -> bool:
+    known = {_folded(str(place.get(key, ""))) for key in _AREAS}
+    return all(_COUNTRY_CODES.get(area, area) in known for area in map(_folded, areas))
+
+
+def _folded(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
