@@ -46,6 +46,11 @@ def _email(value: object, place: Place) -> str:
     return address
 
 
+def _place(value: object, place: Place) -> str:
+    parts = value if isinstance(value, list | tuple) else [value]  # `[53.8, -1.55]` in YAML
+    return ", ".join(text(part, place) for part in parts)
+
+
 def _entity(value: object, place: Place) -> str:
     entity = text(value, place).lower()
     if not re.fullmatch(r"[a-z0-9_]+\.[a-z0-9_]+", entity):
@@ -99,7 +104,7 @@ class CalendarOptions(SourceOptions):
 
 @dataclass(frozen=True)
 class WeatherOptions(SourceOptions):
-    place: str = setting("", text)
+    place: str = setting("", _place)
     """A name such as `Portland, Maine`, or `latitude, longitude`."""
     units: str = setting("metric", choice("metric", "imperial"))
     forecast_url: str = setting("https://api.open-meteo.com", _web)

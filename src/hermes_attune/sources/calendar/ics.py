@@ -18,6 +18,12 @@ MAX_REPEATS = 200_000
 _RULE = re.compile(r"^RRULE[;:].*", re.I | re.M)
 _PER_DAY = {"SECONDLY": 86_400, "MINUTELY": 1_440, "HOURLY": 24}
 _TIMES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
+_OTHERS = "UID|SEQUENCE|SUMMARY|LOCATION|STATUS|TRANSP|COMPLETED|PERCENT-COMPLETE"
+_USED = re.compile(
+    rf"^(?:{'|'.join(_TIMES)}|{_OTHERS}|X-MICROSOFT-CDO-ALLDAYEVENT"
+    r"|(?:BEGIN|END):V(?:EVENT|TODO)|ATTENDEE(?=.*DECLINED))\b.*",
+    re.I | re.M,
+)
 # Outlook keeps a cancelled meeting in a published feed, and changes only its title.
 _CANCELLED_TITLE = re.compile(r"cancell?ed( event)?:", re.I)
 
@@ -35,7 +41,7 @@ def read(text: str, name: str, window: Window, emails: Collection[str]) -> Listi
             if not may_touch(components, window):
                 continue
             title = quoted(value_of("SUMMARY", components[0]) or "untitled", 40)
-            series, unknown = zones.resolve(_RULE.sub(_tidy_rule, "\n".join(components)))
+            series, unknown = zones.resolve(_essentials(components))
             try:
                 rows = list(_expand(header + series, kind, window, own))
             except Exception as error:  # the libraries raise many kinds for bad input
@@ -48,6 +54,12 @@ def read(text: str, name: str, window: Window, emails: Collection[str]) -> Listi
                     " so its time may be wrong"
                 )
     return listing
+
+
+def _essentials(components: list[str]) -> str:
+    """Only the lines that are used, so that a fault in any other costs nothing."""
+    lines = (line.rstrip() for each in components for line in _USED.findall(each))
+    return _RULE.sub(_tidy_rule, "\n".join(lines))
 
 
 def _tidy_rule(rule: re.Match[str]) -> str:
@@ -76,8 +88,8 @@ def _expand(series: str, kind: str, window: Window, own: Collection[str]) -> Ite
 def _check(component: Any, window: Window) -> None:
     """Refuse what the libraries would skip in silence, or never finish."""
     for name, _ in component.errors:
-        if name and name.upper() in _TIMES:
-            raise ValueError(f"its {name.upper()} is not valid")
+        if not name or name.upper() in _TIMES:
+            raise ValueError(f"its {name.upper()} is not valid" if name else "a line is not valid")
     if component.name == "VEVENT" and "DTSTART" not in component:
         raise ValueError("it has no DTSTART")
     for rule in _all(component, "RRULE"):

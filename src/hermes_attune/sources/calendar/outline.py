@@ -86,7 +86,7 @@ def may_touch(components: list[str], window: Window) -> bool:
 
 def _file(outline: Outline, kind: str, component: str) -> None:
     if kind == "VTIMEZONE":
-        outline.zones.append(component)
+        outline.zones.append("\n".join(map(str.rstrip, component.split("\n"))))
     else:
         # An alarm has a UID of its own, which may come first.
         own = re.sub(r"(?ims)^BEGIN:VALARM.*?(?:^END:VALARM[^\n]*\n?|\Z)", "", component)

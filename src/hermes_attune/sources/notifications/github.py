@@ -11,7 +11,7 @@ from ..kept import Kept
 from ..loose import at, instant, number, records
 from ..phrases import plain
 from ..protocol import SourceError
-from ..web import Reply, Service
+from ..web import Refused, Reply, Service
 from .checkout import Checkout
 
 REFRESH_S = 60
@@ -71,7 +71,12 @@ class GitHub:
     def checks(self, checkout: Checkout) -> Checks:
         path = f"/repos/{checkout.repository}/actions/runs"
         query = {"branch": checkout.branch, "per_page": 50}
-        runs = self._list(Endpoint(path, query, "workflow_runs", _run, most_pages=1))["items"]
+        try:
+            runs = self._list(Endpoint(path, query, "workflow_runs", _run, most_pages=1))["items"]
+        except Refused as error:
+            if error.status != 404:
+                raise
+            raise Refused(f"the GitHub token cannot see {checkout.repository}", 404) from None
         # A fork's pull request from a branch of the same name is listed too.
         return _verdicts([run for run in runs if not run["foreign"]])
 

@@ -1,0 +1,57 @@
+"""Calling a built-in source directly, with a clock that the test moves."""
+
+from datetime import UTC, datetime
+from importlib import import_module
+from zoneinfo import ZoneInfo
+
+from hermes_attune.host import Host
+from hermes_attune.settings import parse_settings
+from hermes_attune.sources.inline import run_inline
+from hermes_attune.sources.protocol import SourceTurn
+from hermes_attune.store import Store
+from hermes_attune.workspace import Workspace
+
+NOW = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
+"""A Monday."""
+
+
+class Bench:
+    def __init__(self, home):
+        self.home, self.now, self.zone = home, NOW, "UTC"
+        self.store = Store(None, self.clock)
+
+    def clock(self):
+        return self.now
+
+    def secrets(self, **values):
+        write_secrets(self.home, **values)
+
+    def source(self, name, **options):
+        """As the registry builds it, from settings that must be valid."""
+        settings = parse_settings({"context_sources": {name: options or True}})
+        assert not settings.problems
+        host = Host(self.home, timezone=lambda: self.zone)
+        workspace = Workspace(lambda: settings, self.store, host)
+        module = import_module(f"hermes_attune.sources.{name}")
+        return module.Source(settings.context_sources.by_name()[name], workspace)
+
+    def poll(self, source, cwd=""):
+        return run_inline(source.poll_in(str(cwd)) if cwd else source.poll())
+
+    def ask(self, source, *topics, cwd="", room=1_200):
+        turn = SourceTurn("", now=self.now, zone=ZoneInfo(self.zone), cwd=str(cwd), room=room)
+        return run_inline(source.fetch(turn, dict.fromkeys(topics or source.topics, 0.9)))
+
+    def signal(self, source, *names):
+        return run_inline(source.on_signals(dict.fromkeys(names, True)))
+
+    def alerts(self, source, cwd=""):
+        return list(run_inline(source.alerts_in(str(cwd), self.now)))
+
+    def stored(self):
+        return str(self.store.scan(""))
+
+
+def write_secrets(home, **values):
+    lines = (f"{name}='{value}'\n" for name, value in values.items())
+    (home / ".env").write_text("".join(lines), encoding="utf-8")
