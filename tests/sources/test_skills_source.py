@@ -17,8 +17,10 @@ SKILLS = {
     "paper-writing": "Write a machine learning paper for a conference.",
     "github-review": "Review a GitHub pull request and leave comments.",
     "spotify": "Play music and manage playlists.",
+    "talewind-stories": "Order printed, illustrated stories.",
     "rubber-duck": "Brainstorm ideas and alternatives for any problem.",
 }
+LONG = " ".join(f"module{number}" for number in range(40))
 
 
 def install(folder, name, description="", body="Reproduce it first.", front="", encoding="utf-8"):
@@ -48,6 +50,8 @@ def skills(home):
         ("write a note to my landlord", ["writing"], None),
         ("the spotify outage is all over the news, hurry", ["urgency"], None),
         ("are you kidding me", ["frustration"], None),
+        (f"fix {LONG}, then play the music and manage playlists in spotify", ["urgency"], None),
+        ("a story for my niece", ["creative"], None),
         ("will it rain", ["weather"], None),
     ],
 )

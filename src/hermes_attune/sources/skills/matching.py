@@ -4,7 +4,6 @@ A wrong skill costs tokens on every later turn and steers the work astray, while
 is still in Hermes' own list. So the bar is high.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from .catalog import Skill
 THRESHOLD = 3.0
 NAME_WEIGHT = 2.0
 MAX_DESCRIPTION_HITS = 3
+SHORT_MESSAGE_WORDS = 8
 
 _WORDS_BY_LABEL = {
     "debugging": "debug debugger bug error crash troubleshoot troubleshooting failure traceback",
@@ -77,7 +77,7 @@ class Matcher:
         telling = frozenset(
             word for word in said if len(self._having.get(word, ())) <= self._most_sharing
         )
-        hits = Counter(index for word in implied | said for index in self._having.get(word, ()))
+        hits = {index for word in implied | said for index in self._having.get(word, ())}
         scored = [
             (_score(profile, implied, said, telling), -index)
             for index in hits
@@ -96,15 +96,22 @@ def _profile(skill: Skill) -> _Profile:
 def _score(
     profile: _Profile, implied: frozenset[str], said: frozenset[str], telling: frozenset[str]
 ) -> float:
-    evidence = implied | telling
-    in_name = len(profile.name & (implied | said))
-    in_description = len(profile.described & evidence)
-    if not profile.described & implied and not profile.name & implied:
-        # Unrelated to what fired, so one word that happens to be its name is not enough.
-        in_description = len(profile.described & (evidence - profile.name))
-    unmentioned = len(profile.subject - implied - said)
+    # A long message shares a few words with almost any description.
+    credit = min(1.0, SHORT_MESSAGE_WORDS / max(1, len(said)))
+    named, described = profile.name & implied, profile.described & implied
+    mentioned = profile.name & said - implied
+    unmentioned = profile.name - implied - said
+    if len(described) >= MAX_DESCRIPTION_HITS:
+        unmentioned &= profile.subject  # so clear a description outweighs a fanciful name
+    elif not (named or mentioned):
+        return 0.0
+    supporting = profile.described & telling - implied
+    if not (named or described):
+        # Unrelated to what fired, so a word that happens to be its name is not enough.
+        supporting, credit = supporting - profile.name, credit * 0.75
     return (
-        NAME_WEIGHT * in_name
-        + min(in_description, MAX_DESCRIPTION_HITS)
-        - NAME_WEIGHT * unmentioned
+        NAME_WEIGHT * (len(named) + credit * len(mentioned))
+        + min(len(described) + credit * len(supporting), MAX_DESCRIPTION_HITS)
+        - len(unmentioned)
+        - len(unmentioned & profile.subject)
     )
