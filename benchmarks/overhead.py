@@ -16,7 +16,7 @@ from hermes_attune.hermes.probe import scratch
 TURNS_PER_CONVERSATION = 10
 START = """
 import json, os, time, psutil
-import hermes_cli.main, run_agent
+import hermes_cli.main, cli, run_agent
 from hermes_cli.plugins import discover_plugins, invoke_hook
 discover_plugins()
 def rss(): return psutil.Process().memory_info().rss / 1e6
@@ -62,7 +62,9 @@ def turns(callbacks: Callbacks, messages: list[str]) -> None:
         for index, times in enumerate((baseline, hook, rest)):
             times.append((marks[index + 1] - marks[index]) * 1000)
     length = median(map(len, messages))
-    print(f"keywords: {median(baseline):.3f} ms ({len(messages)} messages, median {length:g} chars)")
+    print(
+        f"keywords: {median(baseline):.3f} ms ({len(messages)} messages, median {length:g} chars)"
+    )
     print(
         f"hook with journal: {median(hook) / median(baseline):.1f} times that "
         f"({median(hook):.2f} ms; 99th percentile {quantiles(hook, n=100)[-1]:.1f} ms)"
@@ -72,7 +74,15 @@ def turns(callbacks: Callbacks, messages: list[str]) -> None:
 
 def huge_messages(callbacks: Callbacks) -> None:
     slowest = 0.0
-    for unit in ("why is this still broken ", "x", "ERROR a.b: c\n", "还是不行", "{{ a }}", "[", "\0"):
+    for unit in (
+        "why is this still broken ",
+        "x",
+        "ERROR a.b: c\n",
+        "还是不行",
+        "{{ a }}",
+        "[",
+        "\0",
+    ):
         text, times = unit * (10**7 // len(unit.encode())), []
         for number in range(5):
             started = time.perf_counter()

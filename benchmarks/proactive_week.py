@@ -167,7 +167,11 @@ def main() -> int:
         print(_clock(when), message.replace("\n", " / "))
     alerts = sum(message.count("\n") + 1 for _, message in outcome.sent)
     print(f"\n{outcome.ticks} ticks, {alerts} alerts in {len(outcome.sent)} messages")
-    print(f"{outcome.model_calls} model calls, {len(outcome.faults)} faults", *outcome.faults, sep="\n")
+    print(
+        f"{outcome.model_calls} model calls, {len(outcome.faults)} faults",
+        *outcome.faults,
+        sep="\n",
+    )
     return 1 if outcome.faults else 0
 
 

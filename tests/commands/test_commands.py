@@ -28,7 +28,9 @@ def say(home, text, sender="", chat_type="dm"):
 
 
 def send(home, arguments, sender="1", chat_type="dm"):
-    speaker = Speaker(f"telegram:{sender}", f"telegram:{chat_type}", False, chat_type == "dm", False)
+    speaker = Speaker(
+        f"telegram:{sender}", f"telegram:{chat_type}", False, chat_type == "dm", False
+    )
     return slash.answer(Workspace.at(home), speaker, arguments)
 
 

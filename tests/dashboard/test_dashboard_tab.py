@@ -51,7 +51,15 @@ def rig(tmp_path_factory):
 def address(rig):
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = unused.getsockname()[1]
-    command = ["-m", "hermes_cli.main", "dashboard", "--no-open", "--skip-build", "--port", str(port)]
+    command = [
+        "-m",
+        "hermes_cli.main",
+        "dashboard",
+        "--no-open",
+        "--skip-build",
+        "--port",
+        str(port),
+    ]
     with (
         rig.output.open("ab") as log,
         subprocess.Popen([rig.python, *command], env=rig.env, stdout=log, stderr=log) as server,

@@ -99,7 +99,10 @@ def test_the_wire_probe_fails_when_the_plugin_is_not_enabled(fresh_hermes):
         (lambda second, third: None, []),
         (lambda second, third: third["messages"][-1].update(content="it ran"), ["wire folding"]),
         (lambda second, third: third["tools"].clear(), ["wire prefix", "wire folding"]),
-        (lambda second, third: second["messages"][-1].update(content=""), ["wire note", "wire prefix"]),
+        (
+            lambda second, third: second["messages"][-1].update(content=""),
+            ["wire note", "wire prefix"],
+        ),
     ],
 )
 def test_each_wire_check_can_fail(spoil, failing):

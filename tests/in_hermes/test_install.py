@@ -46,10 +46,9 @@ def test_a_plain_clone_works_and_its_cron_launcher_does_too(stock, repository):
     stock.run("plugins", "enable", "attune", "--no-allow-tool-override")
     assert_the_nudge_arrives(stock)
 
-    source = {"name": "door", "command": [stock.python, "-c", "print('open')"], "topics": ["health"]}
-    stock.configure({"plugins": {"enabled": ["attune"]}})
-    stock.set(context_sources={"custom": [source]})
     stock.run("attune", "proactive", "on", "--deliver", "local")
+    (stock.home / "profiles" / "other").mkdir(parents=True)
+    (stock.home / "active_profile").write_text("other")
     launcher = [stock.python, stock.home / "scripts" / "attune_tick.py"]
     done = subprocess.run(launcher, env=stock.env | {"PATH": ""}, capture_output=True, check=True)
     assert (done.stdout, done.stderr) == (b"", b"")

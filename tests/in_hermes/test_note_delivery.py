@@ -10,13 +10,18 @@ import pytest
 from hermes_attune.hermes.probe.conversation import extends
 from hermes_attune.signals.nudges import CHANGE_APPROACH, NUDGES
 from hermes_attune.store import journal
+from hermes_attune.store.mutes import all_muted
+from hermes_attune.workspace import Workspace
 from rig.hermes import notes_in, user_texts
 
 ANGRY = "this stupid thing still won't compile, I've been at this for hours"
 HURRIED = "urgent, I need the restart command asap, prod is down"
 CALM = "list the files in src"
 NUDGE = NUDGES["frustration"]
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
+    "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 NEIGHBOUR = """
 def register(ctx):
     ctx.register_hook("pre_llm_call", lambda **_: "A neighbour's line.")
@@ -166,6 +171,14 @@ def test_a_slash_command_from_nobody_in_a_gateway_does_nothing(hermes):
     assert "Erased 1" in hermes.execute(code, "agent")
 
 
+def test_a_slash_command_from_a_routed_chat_acts_on_that_chats_profile(hermes):
+    routed = hermes.home / "profiles" / "routed"
+    routed.mkdir(parents=True)
+    assert "Muted" in hermes.chat("/attune mute", profile="routed")[0]
+    assert all_muted(hermes.workspace().store) == []
+    assert len(all_muted(Workspace.at(routed).store)) == 1
+
+
 def test_each_profile_of_one_process_has_its_own_settings_and_store(hermes, tmp_path):
     work = tmp_path / "profiles" / "work"
     work.mkdir(parents=True)
@@ -228,7 +241,9 @@ def test_the_api_server_keeps_notes_with_and_without_a_session(fresh_hermes, api
     def ask(*texts, **headers):
         roles = ("user", "assistant", "user")
         messages = [{"role": r, "content": text} for r, text in zip(roles, texts, strict=False)]
-        reply = api_server.post("/v1/chat/completions", json={"messages": messages}, headers=headers)
+        reply = api_server.post(
+            "/v1/chat/completions", json={"messages": messages}, headers=headers
+        )
         return reply.json()["choices"][0]["message"]["content"]
 
     session = {"X-Hermes-Session-Id": "one"}

@@ -215,7 +215,9 @@ def test_a_desktop_notification_gets_its_text_as_one_argument(
     tmp_path, monkeypatch, platform, name
 ):
     program = tmp_path / name
-    program.write_text(f"#!{sys.executable}\nimport sys; open(__file__ + '.out', 'w').write(sys.argv[-1])")
+    program.write_text(
+        f"#!{sys.executable}\nimport sys; open(__file__ + '.out', 'w').write(sys.argv[-1])"
+    )
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     desktop.notify('-x "$(reboot)"', platform)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -61,7 +62,9 @@ def test_cron_delivers_an_alert_once_with_no_model_call_and_it_can_be_answered(g
     assert code == 0 and "private alerts" not in printed
     calls = len(gateway.model.requests)
     (message,) = gateway.execute(RUN_THE_JOB, "chat")
-    assert "1. " in message and message.index("Budget") < message.index("2. ") < message.index("Roadmap")
+    assert "1. " in message and message.index("Budget") < message.index("2. ") < message.index(
+        "Roadmap"
+    )
     assert gateway.execute(RUN_THE_JOB, "chat") == []
     assert len(gateway.model.requests) == calls
     gateway.chat("prepare me for the second one")
@@ -72,8 +75,7 @@ def test_cron_delivers_an_alert_once_with_no_model_call_and_it_can_be_answered(g
 
 def test_on_and_off_are_safe_to_repeat(gateway):
     for target in ("telegram:5", "Telegram:1", "telegram:1"):
-        code, printed = attune(gateway, "proactive", "on", "--deliver", target)
-    assert code == 0
+        assert attune(gateway, "proactive", "on", "--deliver", target)[0] == 0
     (job,) = jobs(gateway)
     assert (job["deliver"], job["no_agent"]) == ("telegram:1", True)
     assert gateway.workspace().settings().proactive.enabled
@@ -123,9 +125,9 @@ def test_the_launcher_prints_only_alerts_and_exits_zero(home, hermes_does, print
     scripts = home / "scripts"
     (scripts / "hermes_cli").mkdir(parents=True)
     (scripts / "hermes_cli" / "__init__.py").touch()
-    (scripts / "hermes_cli" / "main.py").write_text(hermes_does)
+    (scripts / "hermes_cli" / "main.py").write_text(f"def main(): {hermes_does}")
     script = scripts / "attune_tick.py"
-    script.write_bytes(launcher.Path(launcher.__file__).read_bytes())
+    script.write_bytes(Path(launcher.__file__).read_bytes())
     done = subprocess.run([sys.executable, script], cwd=scripts, capture_output=True, check=True)
     assert (done.stdout.decode(), done.stderr) == (printed, b"")
     log = home / "attune" / "launcher.log"

@@ -91,7 +91,9 @@ def test_an_error_that_the_user_keeps_pasting_counts(desk):
     "result",
     [
         lambda n: failure(error=f"KeyError: no such thing as {'abcdefgh'[n]}"),
-        lambda n: json.dumps({"output": "ERROR the same logged line", "exit_code": 0, "error": None}),
+        lambda n: json.dumps(
+            {"output": "ERROR the same logged line", "exit_code": 0, "error": None}
+        ),
     ],
     ids=["progress through different errors", "reading a log"],
 )
@@ -132,7 +134,9 @@ def test_nothing_is_offered_during_deep_work_or_for_a_while_after(desk):
     assert desk.say("thanks, all done", after=30 * MINUTE) == ["ci"]
 
 
-@pytest.mark.parametrize(("reply", "hours"), [("yes please", 1), ("add a test", 2), ("no thanks", 4)])
+@pytest.mark.parametrize(
+    ("reply", "hours"), [("yes please", 1), ("add a test", 2), ("no thanks", 4)]
+)
 def test_an_ignored_or_declined_offer_lengthens_its_kinds_cooldown(desk, reply, hours):
     desk.conditions = [red_build(1)]
     assert desk.say("hello") == ["ci"]

@@ -106,7 +106,15 @@ def test_edits_apply_without_a_restart_and_a_half_saved_file_keeps_the_last_good
 
 @pytest.mark.parametrize(
     "pattern",
-    [r"(a+)+$", r"(\w+\s?)+$", r"(a|aa)+b", r"(.*a){12}x", r"a.*b.*c.*d.*e", r"(\d*)*x", "(a?){25}b"],
+    [
+        r"(a+)+$",
+        r"(\w+\s?)+$",
+        r"(a|aa)+b",
+        r"(.*a){12}x",
+        r"a.*b.*c.*d.*e",
+        r"(\d*)*x",
+        "(a?){25}b",
+    ],
 )
 def test_a_catastrophic_pattern_is_refused_by_name(pattern):
     (problem,) = custom(pattern).problems

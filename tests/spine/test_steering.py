@@ -63,7 +63,9 @@ def test_at_most_two_nudges_and_never_two_that_conflict():
         chosen, passed_over = choose(states)
         assert 1 <= len(chosen) <= 2
         assert {*chosen, *passed_over} == set(states)
-        assert not ({"urgency", "overwhelm"} & {*chosen} and {"learning", "exploration"} & {*chosen})
+        assert not (
+            {"urgency", "overwhelm"} & {*chosen} and {"learning", "exploration"} & {*chosen}
+        )
     assert choose(["learning", "urgency"]) == (["urgency"], {"learning": "conflicts with urgency"})
 
 

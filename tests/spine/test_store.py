@@ -91,7 +91,9 @@ def test_a_read_only_store_costs_no_turn(home, path, monkeypatch):
     connect = sqlite3.connect
     with monkeypatch.context() as patch:  # file modes do not bind root
         patch.setattr(
-            sqlite3, "connect", lambda file, **more: connect(f"file:{file}?mode=ro", uri=True, **more)
+            sqlite3,
+            "connect",
+            lambda file, **more: connect(f"file:{file}?mode=ro", uri=True, **more),
         )
         assert Attune(home=home).prepare(Turn(ANGRY)).signals
         with pytest.raises(StoreError, match="readonly"):
@@ -125,7 +127,9 @@ def test_a_store_from_a_later_release_is_left_alone(home, path):
 def test_a_process_killed_while_writing_keeps_every_finished_turn(home, path):
     finished = 0
     for turns in (3, 40, 150):
-        with subprocess.Popen([sys.executable, "-c", WRITER, home], stdout=subprocess.PIPE) as writer:
+        with subprocess.Popen(
+            [sys.executable, "-c", WRITER, home], stdout=subprocess.PIPE
+        ) as writer:
             finished += sum(bool(writer.stdout.readline()) for _ in range(turns))
             writer.kill()
         assert rows(path) >= finished

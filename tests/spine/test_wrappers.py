@@ -82,7 +82,9 @@ def test_quoted_text_is_one_short_visible_line_that_stays_inside_its_note(text, 
 
 
 def test_addresses_and_tokens_are_masked():
-    masked = without_secrets("GET https://me:pw@cal.example/private-abc/basic.ics Bearer " + "t" * 20)
+    masked = without_secrets(
+        "GET https://me:pw@cal.example/private-abc/basic.ics Bearer " + "t" * 20
+    )
     assert masked == "GET https://cal.example/… Bearer …"
 
 

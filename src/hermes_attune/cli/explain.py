@@ -18,7 +18,7 @@ from .causes import describe_causes
 from .errors import CommandError
 
 MAX_INPUT_MB = 200
-_NO_ROUTE = {"category": None, "confidence": 0.0, "toolsets": [], "tools": []}
+_NO_ROUTE: dict[str, object] = {"category": None, "confidence": 0.0, "toolsets": [], "tools": []}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -37,7 +37,9 @@ def _note(recording: wire.Recording) -> Check:
     if not any(counts):
         fix = f"run `hermes plugins enable attune`; if it is enabled, {_OTHER_PLUGINS}"
         return Check("wire note", "fail", f"did not reach the model; {fix}")
-    return Check("wire note", "fail", f"arrived {counts[0]} and {counts[1]} times; {_OTHER_PLUGINS}")
+    return Check(
+        "wire note", "fail", f"arrived {counts[0]} and {counts[1]} times; {_OTHER_PLUGINS}"
+    )
 
 
 def _prefix(recording: wire.Recording) -> Check:

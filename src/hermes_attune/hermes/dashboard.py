@@ -2,7 +2,6 @@
 
 import functools
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query
@@ -16,8 +15,8 @@ from ..store import StoreError, journal
 from ..store.mutes import all_muted, set_muted
 from ..store.records import DAY_S
 from ..text.files import UnreadableFile
-from ..workspace import Workspace, default_home
-from . import guarded
+from ..workspace import Workspace
+from .profiles import active_home, home_of
 
 PAGE_TURNS = 25
 LISTED_CHATS = 50
@@ -28,15 +27,10 @@ _workspace_at = functools.lru_cache(maxsize=16)(Workspace.at)
 
 
 def _chosen_workspace(profile: str = "") -> Workspace:
-    if not profile:
-        return _workspace_at(
-            Path(guarded.call("hermes_constants", "get_hermes_home") or default_home())
-        )
-    is_name = profile.replace("-", "").replace("_", "").isalnum()
-    home = guarded.call("hermes_cli.profiles", "get_profile_dir", profile) if is_name else None
-    if home is None or not Path(home).is_dir():
+    home = home_of(profile) if profile else active_home()
+    if home is None:
         raise HTTPException(404, "no such profile")
-    return _workspace_at(Path(home))
+    return _workspace_at(home)
 
 
 Chosen = Annotated[Workspace, Depends(_chosen_workspace)]

@@ -18,13 +18,15 @@ MESSAGE_PREFIX = "attune-message: "
 ERROR_LOG = "launcher.log"
 KEPT_ERRORS = 20
 TIMEOUT_S = 100
+# Not `-m`: a second import of the module would choose the profile again, without our flag.
+_HERMES = "import sys; from hermes_cli.main import main; sys.exit(main())"
 
 
 def launch(home: Path) -> str:
     # Without a profile's name, Hermes would switch to whichever one is active.
     profile = [] if home.parent.name == "profiles" else ["--profile", "default"]
     done = subprocess.run(
-        [sys.executable, "-m", "hermes_cli.main", *profile, "attune", "tick", "--scheduled"],
+        [sys.executable, "-c", _HERMES, *profile, "attune", "tick", "--scheduled"],
         env={**os.environ, "HERMES_HOME": str(home)},
         stdin=subprocess.DEVNULL,
         capture_output=True,

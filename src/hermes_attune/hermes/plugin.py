@@ -11,6 +11,7 @@ pre_gateway_dispatch  notes who sent a slash command
 """
 
 import logging
+import sys
 import threading
 from collections.abc import Callable
 from operator import attrgetter
@@ -59,13 +60,16 @@ def register(ctx: Any) -> None:
         setup_fn=cli.add_passthrough,
         handler_fn=lazy.callback("run_command"),
     )
-    _offer(
-        ctx,
-        "register_auxiliary_task",
-        AUXILIARY_TASK,
-        display_name="Attune markers",
-        description="Resolves {{rough descriptions}} into exact terms",
-    )
+    # This only lists the task in Hermes' model picker. Hermes imports its main module to do it,
+    # which reads the command line again and may switch profiles.
+    if "hermes_cli.main" in sys.modules:
+        _offer(
+            ctx,
+            "register_auxiliary_task",
+            AUXILIARY_TASK,
+            display_name="Attune markers",
+            description="Resolves {{rough descriptions}} into exact terms",
+        )
 
 
 def _offer(ctx: Any, registrar: str, name: str, *args: Any, **options: Any) -> None:

@@ -23,13 +23,25 @@ class Profiles:
         self._engines: dict[Path, Engine] = {}
         self._lock = threading.Lock()
 
-    def engine(self) -> Engine:
-        """The engine of the profile that is active on this thread."""
-        home = Path(guarded.call("hermes_constants", "get_hermes_home") or default_home())
+    def engine(self, profile: str = "") -> Engine:
+        """The engine of the named profile, or of the one that is active on this thread."""
+        home = home_of(profile) or active_home()
         with self._lock:
             if home not in self._engines:
                 self._engines[home] = Engine(Workspace.at(home, _host(home, lambda: self._ctx)))
             return self._engines[home]
+
+
+def active_home() -> Path:
+    return Path(guarded.call("hermes_constants", "get_hermes_home") or default_home())
+
+
+def home_of(profile: str) -> Path | None:
+    """None if there is no profile of this name."""
+    if not profile.replace("-", "").replace("_", "").isalnum():
+        return None
+    home = guarded.call("hermes_cli.profiles", "get_profile_dir", profile)
+    return Path(home) if home and Path(home).is_dir() else None
 
 
 def standalone_workspace() -> Workspace:

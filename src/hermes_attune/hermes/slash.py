@@ -33,10 +33,14 @@ class SlashCommand:
     def handle(self, arguments: str = "") -> str:
         from ..cli import slash
 
-        turn = self._origin(arguments)
+        event = _event.get()
+        _event.set(None)  # a task started from this one must not inherit the sender
+        turn = self._origin(event, arguments)
         if turn is None:
             return _UNKNOWN_SENDER
-        workspace = self._profiles.engine().workspace
+        # A gateway that routes chats to profiles enters the profile for turns, not for commands.
+        profile = getattr(event.source, "profile", None) if event else None
+        workspace = self._profiles.engine(profile or "").workspace
         speaker = identify(turn, workspace.settings().owners)
         if not speaker.person:
             return _UNKNOWN_SENDER
@@ -45,9 +49,7 @@ class SlashCommand:
             self._on_forget()
         return reply
 
-    def _origin(self, arguments: str) -> Turn | None:
-        event = _event.get()
-        _event.set(None)  # a task started from this one must not inherit the sender
+    def _origin(self, event: Any, arguments: str) -> Turn | None:
         if event is None:
             return None if self._in_gateway or _on_gateway_loop() else Turn("")
         if not str(event.text).rstrip().endswith(arguments.strip()):

@@ -58,8 +58,12 @@ def claim_due(
         ledger = Ledger(**saved or {})
         if delivery:
             ledger.settle_last_message(undelivered=delivery.last_one_failed)
-        news = [each for each in ledger.news(findings, now) if each[1].kind not in settings.disabled]
-        today = sum(datetime.fromtimestamp(at, zone).date() == local.date() for at in ledger.sent_at)
+        news = [
+            each for each in ledger.news(findings, now) if each[1].kind not in settings.disabled
+        ]
+        today = sum(
+            datetime.fromtimestamp(at, zone).date() == local.date() for at in ledger.sent_at
+        )
         if news and not hushed and today < settings.daily_cap:
             due.extend(news[:ALERTS_PER_MESSAGE])
             ledger.tell(due, now)
@@ -71,7 +75,9 @@ def claim_due(
     return due
 
 
-def compose(workspace: Workspace, alerts: Sequence[Alert], people: Sequence[str], now: float) -> str:
+def compose(
+    workspace: Workspace, alerts: Sequence[Alert], people: Sequence[str], now: float
+) -> str:
     """One message, which is kept for the next turn of each of `people`."""
     texts = [quote_safe(alert.text, MAX_ALERT_CHARS) for alert in alerts]
     for person in people:

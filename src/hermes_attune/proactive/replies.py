@@ -8,10 +8,12 @@ Outcome = Literal["accepted", "declined", "ignored"]
 _OPENING_CHARS = 160
 _LEAD_IN = r"^\W*(?:(?:ok(?:ay)?|oh|ah|um+|hm+|well|thanks|thank you)\W+)*"
 _DECLINES = re.compile(
-    _LEAD_IN + r"(?:(?:no|nein|n[aã]o|нет)(?=\s*(?:$|[^\w\s]|thank|need|gracias|danke|obrigad|спас))"
+    _LEAD_IN
+    + r"(?:(?:no|nein|n[aã]o|нет)(?=\s*(?:$|[^\w\s]|thank|need|gracias|danke|obrigad|спас))"
     r"|(?:nope|nah|not now|not yet|later|maybe later|skip (?:it|that)|leave it|ignore (?:it|that)"
     r"|don't bother|never ?mind|ahora no|luego|jetzt nicht|später|agora não|depois"
-    r"|не надо|не нужно|не сейчас|потом)\b|不用|不要|不了|先不|算了|いいえ|いらない|結構です|あとで|後で)"
+    r"|не надо|не нужно|не сейчас|потом)\b"
+    r"|不用|不要|不了|先不|算了|いいえ|いらない|結構です|あとで|後で)"
     r"|\b(?:stop|quit|don't|do not) (?:keep )?(?:suggest|offer|remind|nagg)"
 )
 _ACCEPTS = re.compile(

@@ -91,7 +91,9 @@ def _errors_of_result(text: str) -> set[int]:
     """A result that succeeded has no errors, even if it is a log file that is full of them."""
     ends = _ends(text)
     if not text.startswith("{"):
-        return _errors_in(ends) if _ERROR_LINE.search(ends, 0, 200) or "Traceback" in ends else set()
+        return (
+            _errors_in(ends) if _ERROR_LINE.search(ends, 0, 200) or "Traceback" in ends else set()
+        )
     if not _FAILED_RESULT.search(ends):
         return set()
     try:

@@ -63,7 +63,9 @@ def _call_a_folded_tool_once(request: Body) -> Answer:
 
 def _probe_config(config: Mapping[str, Any]) -> dict[str, Any]:
     plugins = _mapping(config.get("plugins"))
-    plugins["entries"] = _mapping(plugins.get("entries")) | {"attune": {"settings": _PROBE_SETTINGS}}
+    plugins["entries"] = _mapping(plugins.get("entries")) | {
+        "attune": {"settings": _PROBE_SETTINGS}
+    }
     return {
         **{name: config[name] for name in _COPIED_SETTINGS if name in config},
         "hooks": {"output_spill": _spill_limits(config)},
