@@ -94,6 +94,13 @@ def test_a_feed_may_declare_a_legacy_encoding(bench, feed):
     assert '"Café"' in bench.ask(bench.source("calendar", urls=[feed.address]))
 
 
+def test_a_feeds_address_without_its_scheme_is_not_shown_as_a_missing_file(bench, feed):
+    source = bench.source("calendar", urls=[f"127.0.0.1:{feed.port}/{Feed.SECRET}.ics"])
+    with pytest.raises(SourceError, match="add https://") as caught:
+        bench.ask(source)
+    assert Feed.SECRET not in str(caught.value)
+
+
 def test_no_calendar_at_all_is_an_error(bench):
     with pytest.raises(SourceError, match=r"give calendar\.urls"):
         bench.ask(bench.source("calendar"))

@@ -91,12 +91,15 @@ def _path(location: str, home: Path) -> Path:
         from urllib.request import url2pathname
 
         location = url2pathname(urlsplit(location).path)
-    return home / Path(location).expanduser()
+    path = home / Path(location).expanduser()
+    # No part of it may be shown, as it may be a feed's secret address.
+    if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?/", location) and not path.exists():
+        raise SourceError("an entry of calendar.urls is no file; if it is a feed, add https://")
+    return path
 
 
 def _name(path: Path) -> str:
-    # Only the last part: a feed's address that lacks its scheme is taken for a path.
-    return plain(path.name.partition("?")[0], 40) if len(path.stem) <= 40 else "a calendar file"
+    return plain(path.name, 40)
 
 
 def _file_text(path: Path) -> str:
