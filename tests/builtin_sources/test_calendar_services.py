@@ -1,8 +1,10 @@
 import logging
+import socket
 
 import httpx
 import pytest
 
+from hermes_attune.sources import web
 from hermes_attune.sources.calendar.caldav import _same_provider
 from hermes_attune.sources.protocol import SourceError
 from rig.services.bench import NOW
@@ -86,6 +88,20 @@ def test_one_failing_calendar_keeps_its_last_copy_and_its_pause(bench, feed):
     for part in ("Standup", "Dentist", "may be out of date", "UNSET_FEED is not set"):
         assert part in text
     assert len(feed.requests) == 2
+
+
+def test_a_silent_feed_is_not_waited_for_again_at_once(bench, monkeypatch):
+    monkeypatch.setattr(web, "TIMEOUT_S", 0.1)
+    (bench.home / "home.ics").write_text(calendar(meeting("Dentist", NOW + 7_200)), newline="")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        source = bench.source("calendar", urls=[address, "home.ics"])
+        first = bench.ask(source)
+        assert '"Dentist". Incomplete: calendar feed 1 did not answer' in first
+        monkeypatch.setattr(web, "TIMEOUT_S", 0.2)  # a second wait would name the new limit
+        assert bench.ask(source) == first
+        bench.now += 181
+        assert "within 0.2 s" in bench.ask(source)
 
 
 def test_a_feed_may_declare_a_legacy_encoding(bench, feed):

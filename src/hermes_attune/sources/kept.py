@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 from ..speaker import LOCAL
 from ..workspace import Workspace
 from .protocol import SourceError
-from .web import Refused
+from .web import Refused, TimedOut
 
 T = TypeVar("T")
 LIFE_S = 86_400
 DENIED_PAUSE_S = 600
 """Servers lock an account that keeps trying a wrong password."""
+TIMED_OUT_PAUSE_S = 180
+"""Or a silent service would hold up each answer from the source's other services."""
 
 
 class Kept:
@@ -28,7 +30,7 @@ class Kept:
     def get(self, name: object, ttl: float, load: Callable[[Any], T], *, life: float = LIFE_S) -> T:
         """The value if it is younger than `ttl`, else `load(the older value or None)`.
 
-        Callers that come during a load wait for it. A rate limit or a refused login pauses
+        Callers that come during a load wait for it. A rate limit, timeout or refused login pauses
         loading, even if the source's other services keep it running; put the credentials in
         `name`, so that new ones are tried at once.
         """
@@ -60,7 +62,12 @@ class Kept:
 
 
 def _pause(error: SourceError, now: float) -> dict[str, object]:
-    denied = isinstance(error, Refused) and error.status == 401
-    if not (wait := error.retry_after or denied * DENIED_PAUSE_S):
+    if error.retry_after:
+        wait = error.retry_after
+    elif isinstance(error, Refused) and error.status == 401:
+        wait = DENIED_PAUSE_S
+    elif isinstance(error, TimedOut):
+        wait = TIMED_OUT_PAUSE_S
+    else:
         return {}
-    return {"paused_until": now + wait, "error": str(error), "limited": not denied}
+    return {"paused_until": now + wait, "error": str(error), "limited": bool(error.retry_after)}

@@ -38,6 +38,10 @@ class Unreachable(SourceError):
     """Nothing answered at the address."""
 
 
+class TimedOut(SourceError):
+    pass
+
+
 class Refused(SourceError):
     """The service answered with an error."""
 
@@ -197,7 +201,7 @@ class Service:
 
     def _explain(self, error: Exception) -> SourceError:
         if isinstance(error, httpx.TimeoutException):
-            return SourceError(f"{self.name} did not answer within {TIMEOUT_S:g} s")
+            return TimedOut(f"{self.name} did not answer within {TIMEOUT_S:g} s")
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             return SourceError(
                 f"{self.name}'s certificate is not trusted; name its authority in SSL_CERT_FILE"

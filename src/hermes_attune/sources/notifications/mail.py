@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from ...settings.service_sources import IMAP_PASSWORD
 from ..phrases import plain, quoted
 from ..protocol import SourceError
-from ..web import TIMEOUT_S, Refused, is_loopback, tls_context
+from ..web import TIMEOUT_S, Refused, TimedOut, is_loopback, tls_context
 
 NEWEST = 20
 MAX_HEADER_BYTES = 65_536
@@ -52,7 +52,7 @@ def unread(url: str, user: str, password: str) -> Unread:
     except ssl.SSLCertVerificationError:
         cause = "has a certificate that is not trusted; name its authority in SSL_CERT_FILE"
     except TimeoutError:
-        cause = f"did not answer within {TIMEOUT_S:g} s"
+        raise TimedOut(f"the IMAP server did not answer within {TIMEOUT_S:g} s") from None
     except (OSError, ValueError):
         cause = "cannot be reached; check notifications.imap_url"
     except imaplib.IMAP4.error:  # its text may repeat the command, and so the password
