@@ -44,7 +44,7 @@ MESSAGES = {
         "how did I sleep last night?",
     ),
     "shows a state": (
-        "are you kidding me, the upload crashes with the same error again",
+        "are you kidding me, the avatar upload to the staging bucket crashes with the same error",
         "I'm confused, why does the parser drop the last row?",
         "this is urgent, the checkout page is down for customers",
         "I'm exhausted, just give me the command to restart nginx",

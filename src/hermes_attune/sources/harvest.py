@@ -47,9 +47,11 @@ class Harvest:
         late.save([pick.need for pick in picks if pick.late and _worth_waiting_for(pick.need)])
 
     def _without_duplicates(self, needs: list[Need]) -> list[Need]:
-        """The surest first, as those are the ones to keep under the cap."""
+        """The surest first, as those are the ones to keep under the cap. What may run on this
+        thread comes last, so that the other calls are under way meanwhile.
+        """
         chosen: dict[object, Need] = {}
-        for need in sorted(needs, key=lambda need: -need.asked):
+        for need in sorted(needs, key=lambda need: (need.entry.traits.per_turn, -need.asked)):
             first = chosen.setdefault(need.entry.traits.identity or need.key, need)
             if first.entry is not need.entry:
                 self._drop(need.entry.name, f"it makes the same call as {first.entry.name}")

@@ -88,8 +88,12 @@ class BuiltInSource:
     the answer; the rest is sent if there is room."""
 
     def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
-        """Whether a `per_turn` fetch is worth a thread. This runs on the turn's own."""
+        """Whether a `per_turn` fetch is worth making. This runs on the turn's own thread."""
         return True
+
+    def is_quick(self) -> bool:
+        """Whether a `per_turn` fetch would now take less time than waking a thread for it."""
+        return False
 
     async def poll(self) -> str | None:
         return None

@@ -4,7 +4,9 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..background import spawn
@@ -15,7 +17,7 @@ from .cache import KEPT_S, Cache, Record
 from .calls import Caller
 from .needs import Need
 from .protocol import SourceError
-from .registered import digest
+from .registered import Registered, digest
 from .registry import describe_failure
 
 FIRST_BACKOFF_S = 15.0
@@ -48,18 +50,15 @@ class Refresher:
         if flight := self._flights.get(need.key):
             return flight
         failures = self._check_rested(need, insist)
+        work = partial(self._refresh, need, self._caller_of(need.entry), now, failures)
+        if need.entry.traits.per_turn:
+            quick = need.entry.traits.is_quick()
+            return Flight(
+                time.monotonic(), _run_here(work) if quick else spawn(work, need.entry.name)
+            )
         with self._lock:
             if need.key not in self._flights:
-                caller = self._callers.get(need.entry.prefix)
-                if caller is None or caller.entry is not need.entry:
-                    caller = self._callers[need.entry.prefix] = Caller(need.entry)
-                flight = Flight(
-                    time.monotonic(),
-                    spawn(lambda: self._refresh(need, caller, now, failures), need.entry.name),
-                )
-                if need.entry.traits.per_turn:
-                    return flight
-                self._flights[need.key] = flight
+                self._flights[need.key] = Flight(time.monotonic(), spawn(work, need.entry.name))
             return self._flights[need.key]
 
     def in_flight(self, key: str) -> bool:
@@ -76,6 +75,13 @@ class Refresher:
     def close(self) -> None:
         self._closed = True
         self.keep_only(set())
+
+    def _caller_of(self, entry: Registered) -> Caller:
+        with self._lock:
+            caller = self._callers.get(entry.prefix)
+            if caller is None or caller.entry is not entry:
+                caller = self._callers[entry.prefix] = Caller(entry)
+            return caller
 
     def _check_rested(self, need: Need, insist: bool) -> int:
         """Returns how many times in a row this call has failed."""
@@ -123,6 +129,15 @@ class Refresher:
     def _put(self, key: str, value: object, need: Need) -> None:
         if not self._closed:  # a write would open the store again
             self.cache.put(key, value, need.person)
+
+
+def _run_here(work: Callable[[], Record]) -> Future[Record]:
+    outcome: Future[Record] = Future()
+    try:
+        outcome.set_result(work())
+    except SourceError as error:
+        outcome.set_exception(error)
+    return outcome
 
 
 def _failure_key(need: Need) -> str:

@@ -40,6 +40,9 @@ class Source(BuiltInSource):
             return True
         return bool(turn.signals or "debugging" in topics) and len(_words(turn)) >= UNASKED.words
 
+    def is_quick(self) -> bool:
+        return self._file.is_warm()
+
     async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         if not turn.speaker.private or not self._file.path.exists():
             return None

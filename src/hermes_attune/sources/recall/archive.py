@@ -18,6 +18,10 @@ MAX_POSTINGS = 2_000
 """How many of a word's messages are looked at, newest first."""
 MAX_MESSAGE_CHARS = 6_000
 QUERY_LIMIT_S = 2.0
+WARM_QUERY_LIMIT_S = 0.25
+"""A search of a warm file runs on the turn's own thread."""
+_QUICK_S = 0.03
+_WARM_FOR_S = 600.0
 _SMALLEST_SIZE = 500
 """In a new history every word would look common."""
 _BATCH = 400
@@ -55,11 +59,17 @@ class HistoryFile:
         self.path = path
         self._idle: dict[int, sqlite3.Connection] = {}
         """By inode, so that a file restored from a backup is opened anew."""
+        self._warm_until = 0.0
         weakref.finalize(self, _close_all, self._idle)
+
+    def is_warm(self) -> bool:
+        """The last search was quick, and recent enough for its pages to be in memory still."""
+        return time.monotonic() < self._warm_until
 
     @contextmanager
     def open(self, turn: SourceTurn) -> Iterator["Archive"]:
-        deadline, inode = time.monotonic() + QUERY_LIMIT_S, self.path.stat().st_ino
+        began, inode = time.monotonic(), self.path.stat().st_ino
+        deadline = began + (WARM_QUERY_LIMIT_S if self.is_warm() else QUERY_LIMIT_S)
         try:
             with ExitStack() as unless_kept:
                 connection = self._idle.pop(inode, None) or self._connect()
@@ -70,11 +80,14 @@ class HistoryFile:
                     unless_kept.pop_all()
         except sqlite3.Error as error:
             raise SourceError(f"cannot search {self.path.name}: {error}") from None
+        finally:
+            ended = time.monotonic()
+            self._warm_until = ended + _WARM_FOR_S if ended - began < _QUICK_S else 0.0
 
     def _connect(self) -> sqlite3.Connection:
         _close_all(self._idle)
         address = f"{self.path.resolve().as_uri()}?mode=ro"
-        return sqlite3.connect(address, uri=True, timeout=1.0, check_same_thread=False)
+        return sqlite3.connect(address, uri=True, timeout=0.2, check_same_thread=False)
 
 
 def _close_all(connections: dict[int, sqlite3.Connection]) -> None:

@@ -41,6 +41,9 @@ class Source(BuiltInSource):
         index = self._current_index()
         return index is None or self._choose(index, turn, topics) is not None
 
+    def is_quick(self) -> bool:
+        return self._current_index() is not None
+
     async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         skill = self._choose(self._current_index() or self._scan(), turn, topics)
         if skill is None:
