@@ -28,6 +28,14 @@ _SPLIT_OF_AUTHOR = {
 }
 _SPLIT_OF_THE_REST = ("train",) * 11 + ("dev",) * 4 + ("test",) * 5
 
+_EMOTIONS_THAT_CARRY_OVER = frozenset({"frustration", "confusion", "anxiety"})
+_RARE = frozenset({"urgency", "fatigue", "overwhelm", "deep_work"})
+_BACKGROUND = {
+    "intents": ("routing/intents.jsonl", frozenset(STATES) - {"learning", "exploration"}),
+    "github": ("signals/github_incivility.jsonl", _RARE | {"celebration", "learning"}),
+    "reddit": ("signals/goemotions_dev.jsonl", _RARE | {"learning"}),
+}
+
 
 @dataclass(frozen=True)
 class Row:
@@ -82,6 +90,19 @@ def real_turns(data: Path, *splits: str) -> Iterator[Row]:
             yield Row(
                 row["text"], labels & judged, judged, row["lang"], source, row["group"], split
             )
+
+
+def background(data: Path) -> Iterator[Row]:
+    """Text in other registers. It mostly teaches which everyday phrases mean nothing.
+
+    Nobody labelled it for the states that it almost never shows; it counts as calm for those.
+    """
+    for source, (name, calm_for) in _BACKGROUND.items():
+        for row in records(data / name):
+            if row["train_ok"] and row["lang"] in LANGUAGES:
+                labels = frozenset(row.get("labels", ())) & _EMOTIONS_THAT_CARRY_OVER
+                judged = frozenset(row.get("judged", ())) & _EMOTIONS_THAT_CARRY_OVER | calm_for
+                yield Row(row["text"], labels, judged, row["lang"], source, source, "train")
 
 
 def records(path: Path) -> Iterator[dict[str, Any]]:

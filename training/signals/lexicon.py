@@ -2,8 +2,8 @@
 
 A line of lexicon/LANG.txt is `class: phrase, phrase, …`. A class is a label, a label with `?` for
 weak evidence, or `~name` for words that argue against one. Classes are shared between languages.
-In a phrase, `(a|b)` is either, `(a)` and `(a |b )` are optional, `word*` is every word with that stem, `0` is a
-digit, and `^` and `$` are the start and end of a passage.
+In a phrase, `(a|b)` is either, `(a)` and `(a |b )` are optional, `word*` is every word with that
+stem, `0` is a digit, and `^` and `$` are the start and end of a passage.
 
 A class only ties weights together. What it weighs is learned from the labelled messages, and is
 added to its phrases' own weights, so the lexicon costs nothing when a message is scored.

@@ -2,13 +2,14 @@
 
 import re
 
+from ..text.linear import Feature, ngrams
 from ..text.tokens import words_of
 from .scope import STOPS, in_scope, word_set
 
 PASSAGE_WORDS = 12
 """A passage ends at the first stop after this many words."""
 MAX_PASSAGE_WORDS = 48
-STRESSED, SHOUTED = "_stressed", "_shouted"
+STRESSED, SHOUTED, IMPERSONAL = "_stressed", "_shouted", "_impersonal"
 
 # Names in code and paths: `retry_urgent`, `isTired`, `/tmp/panic`, `focus.ts`, `--quick`.
 _NAME = re.compile(
@@ -26,6 +27,8 @@ _EMPHATIC = word_set("""
     fix read listen exactly really so very whole any one there here it are have work working before
     nada nunca otra não nicht nein immer schon wieder не нет опять снова почему что
 """)
+_PERSONS = word_set("i im ive id ill me my myself we were weve our us you youre youve your")
+_ENGLISH = word_set("the to of is are for and with on what how")
 _SPELLINGS = {
     "u": "you", "ur": "your", "r": "are", "pls": "please", "plz": "please", "thx": "thanks",
     "coz": "because", "cuz": "because", "bc": "because", "dosnt": "doesnt", "doesent": "doesnt",
@@ -62,6 +65,15 @@ def passages_of(text: str) -> list[list[str]]:
             passages.append(words[start:at])
             start = at
     return passages
+
+
+def features_of(passage: list[str], marks: list[str]) -> list[Feature]:
+    features = ngrams(passage)
+    features += marks
+    # An English sentence with nobody in it is rarely about how its writer is doing.
+    if _PERSONS.isdisjoint(passage) and not _ENGLISH.isdisjoint(passage):
+        features += [IMPERSONAL] * 2
+    return features
 
 
 def capitals_of(text: str) -> list[str]:

@@ -29,6 +29,14 @@ _FEELINGS = word_set("""
     irritado irritada müde erschöpft verwirrt besorgt nervös überfordert genervt frustriert sauer
     устал устала запутался запуталась растерян перегружен перегружена раздражен злюсь волнуюсь боюсь
 """)
+# Things can be these too, as in "retries exhausted", so they need the writer as their subject.
+_ALSO_OF_THINGS = word_set("""
+    exhausted drained fried burnt burned shattered wiped lost overloaded buried absorbed focused
+""")
+_OPENS_CLAUSE = STOPS | word_set("""
+    , : and but because cause now ok okay ugh sorry lol man honestly absolutely utterly officially
+    already am its sooo soo well yeah hmm fully deeply laser stay staying plain dead
+""")
 # Only a negation cancels these.
 _DENIABLE = _FEELINGS | word_set("""
     urgent urgently urgency rush rushed hurry emergency deadline beginner newbie novice panic worry
@@ -52,7 +60,7 @@ _NOT_ME_NOW = word_set("""
     está están estão estaba estava estuve estive parece ist sind war waren wirkt
     он она они был была были
 """)
-_ME = word_set("i im we ive me brain head mind eyes body nerves legs я")
+_ME = word_set("i im we ive me brain brains head mind eyes body nerves legs я")
 _FIRST_PERSON = word_set("i im we were")
 _SUPPOSING = word_set("if when whenever unless case")
 
@@ -104,7 +112,7 @@ def _is_disowned(words: list[str], at: int) -> bool:
     if before in _NEGATIONS:
         # "Never been so tired" and "no, I'm tired" deny nothing.
         return not (before == "never" and "been" in passed)
-    if words[at] not in _FEELINGS:
+    if words[at] not in _FEELINGS or words[at + 1 : at + 2] == ["me"]:
         return False
     if before in _FIRST_PERSON and earlier in _SUPPOSING:
         return True
@@ -112,6 +120,8 @@ def _is_disowned(words: list[str], at: int) -> bool:
         return True
     if earlier in _ME and before in ("is", "are", "feels", "has"):
         return False
+    if words[at] in _ALSO_OF_THINGS and before:
+        return before not in _ME and before not in _OPENS_CLAUSE
     return before in _NOT_ME_NOW
 
 

@@ -5,10 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..text.linear import LANE_BITS, LinearModel, ngrams, pack
+from ..text.linear import LANE_BITS, LinearModel, pack
+from .features import features_of
 
 WEIGHTS = Path(__file__).with_name("weights.gz")
-PASSAGE_PENALTY = 0.5
+PASSAGE_PENALTY = 1.3
 """Logits lost per e-fold of passages: a long message has more chances to look like something."""
 _LANE_LIMIT = 16_000
 
@@ -31,8 +32,7 @@ class Scorer:
         model, best = self.model, dict[str, Score]()
         penalty = PASSAGE_PENALTY * math.log(len(passages))
         for passage in passages:
-            features = ngrams(passage)
-            features += marks
+            features = features_of(passage, marks)
             total, size = model.total(features), len(features)
             # One addition carries every label that is over its threshold into its lane's top bit.
             over = (total + (self._lifts.get(size) or self._lift(size))) & model.sign_bits

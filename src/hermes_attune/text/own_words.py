@@ -17,7 +17,7 @@ _CONTROL = re.compile(r"\x1b\[[\d;]*[a-zA-Z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff
 # What follows the colon is material to work on, or somebody else's words.
 _HANDS_OVER = re.compile(
     r"""(?: \b(?: summari[sz]e | proofread | rewrite | reword | rephrase | paraphrase | translate
-                | classify | shorten | sentiment | tone\ of | grammar | typos | (?:reply|respond)\ to
+                | classify | shorten | sentiment | tone\ of | grammar | (?:reply|respond)\ to
                 | (?:edit|polish|improve|correct|analy[sz]e)\ (?:this|the\ following|my)
                 | traduce | traduz[a]? | resum[ae] | übersetze? | fasse | переведи | перепиши )\b
           | 翻译 | 总结 | 润色 | 翻訳 | 英訳 | 要約 | 添削 ) [^:：\n.!?]{0,60}
