@@ -1,5 +1,6 @@
 """One profile's settings, store and host services."""
 
+import functools
 import os
 import sys
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from .host import Host
 from .settings import Settings
-from .settings.file import SettingsFile
+from .settings.file import SettingsFile, read_config
 from .store import Store
 
 
@@ -22,7 +23,8 @@ class Workspace:
     @classmethod
     def at(cls, home: Path, host: Host | None = None) -> "Workspace":
         store = Store(data_dir(home) / "attune.db")
-        return cls(SettingsFile(home / "config.yaml").current, store, host or Host(home))
+        host = host or Host(home, timezone=lambda: configured_timezone(home))
+        return cls(SettingsFile(home / "config.yaml").current, store, host)
 
     @property
     def home(self) -> Path:
@@ -33,6 +35,22 @@ class Workspace:
 
 def data_dir(home: Path) -> Path:
     return home / "attune"
+
+
+def configured_timezone(home: Path) -> str:
+    """Hermes' own clock caches one zone a process, so it would be wrong for a second profile."""
+    if chosen := os.environ.get("HERMES_TIMEZONE", "").strip():
+        return chosen
+    path = home / "config.yaml"
+    try:
+        return _timezone_in(path, path.stat().st_mtime_ns)
+    except (OSError, ValueError):
+        return ""
+
+
+@functools.lru_cache(maxsize=32)
+def _timezone_in(path: Path, modified_ns: int) -> str:
+    return str(read_config(path).get("timezone") or "").strip()
 
 
 def default_home() -> Path:

@@ -152,3 +152,8 @@ def test_the_library_refuses_wrong_settings_and_the_plugin_runs_on(home, configu
     briefing = Attune(home=home).prepare(Turn("hello", now=time.time()))
     assert "Local time" in briefing.note
     assert "setting budget_chars" in briefing.dropped
+
+
+def test_the_library_follows_the_time_zone_of_its_home(home):
+    (home / "config.yaml").write_text("timezone: Asia/Shanghai\n")
+    assert "08:00" in Attune(home=home).prepare(Turn("hello", now=86_400 * 20_000)).note

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..engine import Engine
 from ..host import Host
-from ..workspace import Workspace, default_home
+from ..workspace import Workspace, configured_timezone, default_home
 from . import guarded
 
 Context = Callable[[], Any]
@@ -48,7 +48,7 @@ def standalone_workspace() -> Workspace:
     """For `hermes-attune`: with Hermes' services if it is installed here, else without."""
     home = default_home()
     if importlib.util.find_spec("hermes_cli") is None:
-        return Workspace.at(home, Host(home, timezone=lambda: _timezone(home)))
+        return Workspace.at(home)
     os.environ["HERMES_HOME"] = str(home)
     return Workspace.at(home, _host(home, _standalone_context))
 
@@ -79,22 +79,4 @@ def _host(home: Path, context: Context) -> Host:
 
         return call_tool(context(), name, arguments)
 
-    return Host(home, model, search, tools, timezone=lambda: _timezone(home))
-
-
-def _timezone(home: Path) -> str:
-    """Hermes' own clock caches one zone a process, so it would be wrong for a second profile."""
-    if chosen := os.environ.get("HERMES_TIMEZONE", "").strip():
-        return chosen
-    path = home / "config.yaml"
-    try:
-        return _configured_timezone(path, path.stat().st_mtime_ns)
-    except (OSError, ValueError):
-        return ""
-
-
-@functools.lru_cache(maxsize=32)
-def _configured_timezone(path: Path, modified_ns: int) -> str:
-    from ..settings.file import read_config
-
-    return str(read_config(path).get("timezone") or "").strip()
+    return Host(home, model, search, tools, timezone=lambda: configured_timezone(home))
