@@ -55,7 +55,14 @@ def test_a_term_is_kept_whole(term):
 
 
 @pytest.mark.parametrize(
-    "answer", ["Vim | Emacs", "Vim|Emacs", "1. Vim\n2. Emacs", "**Vim** OR **Emacs**"]
+    "answer",
+    [
+        "Vim | Emacs",
+        "Vim|Emacs",
+        "1. Vim\n2. Emacs",
+        "**Vim** OR **Emacs**",
+        'It is "Vim" or "Emacs".',
+    ],
 )
 def test_two_readings(answer):
     assert read_terms(answer) == ["Vim", "Emacs"]

@@ -57,8 +57,8 @@ def test_the_model_sees_the_sentence_and_recent_talk_only():
     ]
     rig.say("why was {{the library we dropped}} heavy?", history=history)
     assert rig.prompts == [
-        "Conversation:\nUser: drop {{ask: old marker}}\nAssistant: Dropped Moment. token=…\n"
-        "Sentence: why was ___ heavy?\nName this: the library we dropped"
+        "User: drop {{ask: old marker}}\nAssistant: Dropped Moment. token=…\n"
+        'User: why was the library we dropped heavy?\nWhat is "the library we dropped" called?'
     ]
 
 

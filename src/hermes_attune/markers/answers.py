@@ -45,7 +45,7 @@ _LEAD_IN = re.compile(
 )
 _EMPHASIS = re.compile(r'\*\*([^*]{1,80})\*\*|`([^`]{1,80})`|["“]([^"”]{1,80})["”]')
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d[.)]) +")
-_ALTERNATIVES = re.compile(r"(?<=\S) (?:\||OR) (?=\S)|(?<=\w)\|(?=\w)")
+_ALTERNATIVES = re.compile(r'(?<=\S) (?:\||OR) (?=\S)|(?<=\w)\|(?=\w)|(?<=["”*]) or (?=["“*])')
 _EXPLANATION = re.compile(
     r"(?<!\b[A-Z])(?<!\b[DMS][rt])(?<!\bvs)[.!] +(?=[A-Z])|。| [—–-] |—"
     r"|, (?:which|an?|also|because)\b| \((?=[^)]{25})|: (?=.{25})| is an? "

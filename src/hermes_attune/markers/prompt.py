@@ -75,7 +75,7 @@ def _abridged(text: str) -> str:
 
 
 def _question(marker: Marker, conversation: Sequence[str]) -> str:
-    lines = ["Conversation:", *conversation] if conversation else []
+    lines = list(conversation)
     if marker.sentence.strip("_ .?"):
-        lines.append(f"Sentence: {without_secrets(marker.sentence)}")
-    return "\n".join([*lines, f"Name this: {marker.query}"])
+        lines.append(f"User: {without_secrets(marker.sentence).replace('___', marker.query, 1)}")
+    return "\n".join([*lines, f'What is "{marker.query}" called?'])
