@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +14,8 @@ from sklearn.linear_model import LogisticRegression
 
 from hermes_attune.routing import classifier
 from hermes_attune.routing.classifier import LABELS, WEIGHTS, leaning_signs
-from hermes_attune.routing.context import context_of
 from hermes_attune.routing.features import features_of
-from hermes_attune.text.linear import LinearModel
+from hermes_attune.text.linear import Feature, LinearModel
 
 from .. import linear
 from . import corpus
@@ -24,14 +23,16 @@ from .corpus import Request
 from .sharing import sharing_matrix
 
 FOLDS = 5
-DAMPING = 0.5
-COST = 1.0
+DAMPING = 0.4
+COST = 1.5
+BAYES_SHARE = 0.1
 MAX_FEATURES = 26_000
 PUBLIC_ROWS_PER_GROUP = 400
-PUBLIC_WEIGHT = 0.2
-SOURCE_WEIGHTS = {"written": 1.0, "context": 1.0, "cue": 0.5, "chat": 0.3, "coding": 0.1}
-WEIGHT_FLOOR = 0.02
-WEIGHT_GRAIN = 0.02
+PUBLIC_WEIGHT = 0.07
+SOURCE_WEIGHTS = {"written": 1.0, "context": 1.0, "cue": 0.35, "chat": 0.15, "coding": 0.2}
+LANES_OF_A_WORD, LANES_OF_A_RUN = 8, 3
+WEIGHT_GRAIN = 0.3
+MAX_WEIGHT = 24.0
 
 
 def run(data: Path) -> None:
@@ -80,9 +81,11 @@ def _fit_topic(
     rows = [*written, *others]
     bags = [features_of(row.text) for row in rows]
     vocabulary, sharing = sharing_matrix(linear.vocabulary_of(bags))
-    x = (linear.matrix(bags, vocabulary, damping=DAMPING) @ sharing).tocsr()
     y = np.array([[label in (row.toolsets or ("none",)) for label in LABELS] for row in rows])
     weight = np.array([SOURCE_WEIGHTS.get(row.source, PUBLIC_WEIGHT) for row in rows])
+    counts = linear.matrix(bags, vocabulary, damping=DAMPING)
+    sharing = sharing @ sparse.diags(_rarity(counts @ sharing, weight))
+    x = (counts @ sharing).tocsr()
 
     count = len(written)
     fold = np.full(len(rows), -1)
@@ -98,7 +101,7 @@ def _fit_topic(
     model = linear.quantise(
         LABELS,
         vocabulary,
-        _coarse(sharing @ weights) * sharpness,
+        _compact(sharpness * (sharing @ weights), vocabulary, (counts > 0).T @ weight),
         sharpness * bias + offsets,
         damping=DAMPING,
         max_features=MAX_FEATURES,
@@ -107,16 +110,34 @@ def _fit_topic(
     return model, held_out
 
 
+def _rarity(x: sparse.csr_matrix, weight: np.ndarray) -> np.ndarray:
+    """With few rows to a toolset, common words would otherwise decide too much."""
+    return (np.log((weight.sum() + 1) / ((x > 0).T @ weight + 1)) / 7) ** 2
+
+
 def _fit_labels(
     x: sparse.csr_matrix, y: np.ndarray, weight: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """An SVM per label, with some naive Bayes, which also credits words that the SVM can spare."""
     fitted = [linear.fit_label(x, column, cost=COST, row_weights=weight) for column in y.T]
-    return np.array([each[0] for each in fitted]).T, np.array([each[1] for each in fitted])
+    mass = x.T @ (y * weight[:, None])
+    prior = mass.sum(axis=0) / mass.sum()
+    bayes = np.log((mass + 0.7 * prior) / (mass.sum(axis=1, keepdims=True) + 0.7) / prior)
+    weights = np.array([each[0] for each in fitted]).T + BAYES_SHARE * bayes
+    return weights, np.array([each[1] for each in fitted])
 
 
-def _coarse(weights: np.ndarray) -> np.ndarray:
-    """Features with equal weights share them in memory, so small differences are dropped."""
-    return np.where(abs(weights) < WEIGHT_FLOOR, 0, np.rint(weights / WEIGHT_GRAIN) * WEIGHT_GRAIN)
+def _compact(weights: np.ndarray, vocabulary: Collection[Feature], seen: np.ndarray) -> np.ndarray:
+    """Few and coarse weights, since features with equal weights share them in memory."""
+    weights = weights - np.median(weights, axis=1, keepdims=True)  # softmax ignores a shift
+    is_word = np.array([isinstance(feature, str) for feature in vocabulary])
+    lanes = np.where(seen > 5, len(LABELS), np.where(is_word, LANES_OF_A_WORD, LANES_OF_A_RUN))
+    rank = np.argsort(np.argsort(-abs(weights), axis=1, kind="stable"), axis=1)
+    weights = np.where(rank < lanes[:, None], weights.clip(-MAX_WEIGHT, MAX_WEIGHT), 0)
+    # A run of words seen once will seldom be seen again, whatever its weight.
+    worth = np.linalg.norm(weights, axis=1) * np.sqrt(seen + np.where(is_word, 3, 0.5))
+    weights[np.argsort(-worth, kind="stable")[MAX_FEATURES:]] = 0
+    return np.rint(weights / WEIGHT_GRAIN) * WEIGHT_GRAIN
 
 
 def _fit_softmax(margins: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
@@ -177,13 +198,14 @@ def _fit_follow_up(
             margin,
             len(bag),
             held_out.get(row.text) or classifier.softmax(topic.logits(bag)),
-            context_of(row.history).asked,
         )
         for row, bag, margin in zip(rows, bags, wording, strict=True)
     ]
     gate = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
     gate.fit([list(each.values()) for each in signs], y, sample_weight=weight)
-    extra = {name: round(value, 4) for name, value in zip(signs[0], gate.coef_[0], strict=True)}
+    extra = {
+        name: round(float(value), 4) for name, value in zip(signs[0], gate.coef_[0], strict=True)
+    }
     weights, bias = linear.fit_label(x, y, row_weights=weight)
     return linear.quantise(
         ["follow_up"],

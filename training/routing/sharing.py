@@ -9,20 +9,22 @@ from collections.abc import Iterator, Mapping
 
 from scipy import sparse
 
-from hermes_attune.routing.terms import concept_lines, concepts, is_unspaced, root_of
+from hermes_attune.routing.terms import CONCEPTS, concepts, is_unspaced, root_of, word_lines
 from hermes_attune.text.linear import Feature, stem
 
-CONCEPT_SHARE = 1.0
+from .corpus import ROWS
+
+CONCEPT_SHARE = 1.1
 ROOT_SHARE = 0.7
 LETTERS_SHARE = 0.25
-PAIR_SHARE = 0.8
+PAIR_SHARE = 1.0
 TRIPLE_SHARE = 0.5
 
 
 def sharing_matrix(seen: Mapping[Feature, int]) -> tuple[dict[Feature, int], sparse.csr_matrix]:
     """The vocabulary with the lexicon's words added, and each feature's part in each column."""
     named: dict[Feature, set[str]] = defaultdict(set)
-    for words in concept_lines():
+    for words in (*word_lines(CONCEPTS), *word_lines(ROWS / "word_groups.txt")):
         for word in words:
             for feature in _features_naming(word):
                 named[feature].add("#" + words[0])

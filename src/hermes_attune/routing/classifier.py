@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
+from ..text.history import Message
 from ..text.linear import Feature, LinearModel, probability
 from .context import Context
 from .features import features_of
@@ -14,14 +16,24 @@ WEIGHTS = Path(__file__).parent / "weights"
 LABELS = ("none", *TOOLSETS)
 """The order of every list of shares. The first stands for "no tool"."""
 
-NO_TOOL_SHARE = 0.4
+NO_TOOL_SHARE = 0.3
 """From this share on, "no tool" is the answer."""
 
 _LANE_OF = {label: lane for lane, label in enumerate(LABELS)}
-_SURELY_ALONE = 0.05
+_SURELY_ALONE = 0.03
 _CALLED_WEIGHT = 0.5
 _REQUEST_WEIGHT = 0.8
 _TALK_WEIGHT = 0.25
+
+
+class Reading(NamedTuple):
+    text: str
+    features: list[Feature]
+    context: Context
+    shares: list[float]
+    """One for each of `LABELS`, adding up to 1."""
+    leaning: float
+    """The probability that the message takes up what came before it."""
 
 
 class Classifier:
@@ -30,44 +42,42 @@ class Classifier:
     def __init__(self, topic: LinearModel, follow_up: LinearModel) -> None:
         self.topic, self.follow_up = topic, follow_up
 
-    def shares(self, features: Sequence[Feature], context: Context) -> tuple[list[float], float]:
-        """A share for each of `LABELS`, adding up to 1, and how far the context decided them."""
-        own = self._topic_of(features)
-        if not (context.closing or context.requests):
-            return own, 0.0
-        leaning = self._leaning(features, own, context.asked)
-        if leaning < _SURELY_ALONE:
-            return own, 0.0
+    def read(self, text: str, history: Sequence[Message]) -> Reading:
+        features = features_of(text)
+        shares = self._topic_of(features)
+        context = Context(history)
+        leaning = self._leaning(features, shares) if history else 0.0
+        if leaning < _SURELY_ALONE or not (context.closing or context.requests):
+            return Reading(text, features, context, shares, 0.0)
         inherited = self._inherited(context)
-        return [a + leaning * (b - a) for a, b in zip(own, inherited, strict=True)], leaning
+        mixed = [a + leaning * (b - a) for a, b in zip(shares, inherited, strict=True)]
+        return Reading(text, features, context, mixed, leaning)
 
-    def confidence(self, share: float, *, of_no_tool: bool) -> float:
-        """How often an answer with this share is right, as fitted on held-out rows."""
-        kind = "none" if of_no_tool else "tool"
+    def confidence(self, share: float, kind: str, doubt: float = 0.0) -> float:
+        """How often an answer of this kind, `tool` or `none`, is right at this share."""
         slope, offset = self.topic.extra[f"{kind}_slope"], self.topic.extra[f"{kind}_offset"]
-        return probability(slope * logit(share) + offset)
+        return probability(slope * logit(share) + offset - doubt)
 
     def _topic_of(self, features: Sequence[Feature]) -> list[float]:
         return softmax(self.topic.logits(features))
 
-    def _leaning(self, features: Sequence[Feature], own: list[float], asked: bool) -> float:
+    def _leaning(self, features: Sequence[Feature], own: list[float]) -> float:
         wording = self.follow_up.logits(features)[0]
-        signs = leaning_signs(wording, len(features), own, asked)
+        signs = leaning_signs(wording, len(features), own)
         weights = self.follow_up.extra
         return probability(sum(weights[name] * value for name, value in signs.items()))
 
     def _inherited(self, context: Context) -> list[float]:
         """Pool the offer, the request behind it, and the tools just used."""
         pooled = [0.0] * len(LABELS)
-        for text in dict.fromkeys((context.last_sentence, context.closing)):
-            if text:
-                alone = context.last_sentence == context.closing
-                _pool(pooled, self._topic_of(features_of(text)), 1.0 if alone else 0.5)
+        said = [text for text in dict.fromkeys((context.last_sentence, context.closing)) if text]
+        for text in said:
+            _pool(pooled, self._topic_of(features_of(text)), 1 / len(said))
         weight = _REQUEST_WEIGHT
         for request in context.requests:
             features = features_of(request)
             own = self._topic_of(features)
-            leaning = self._leaning(features, own, asked=False)
+            leaning = self._leaning(features, own)
             _pool(pooled, own, weight * (1 - leaning))
             weight *= leaning  # an earlier "yes" or "Leeds" passes its say further back
             if weight < _SURELY_ALONE:
@@ -87,13 +97,12 @@ def _pool(pooled: list[float], shares: list[float], weight: float) -> None:
     pooled[:] = [total + weight * share for total, share in zip(pooled, shares, strict=True)]
 
 
-def leaning_signs(wording: float, size: int, own: Sequence[float], asked: bool) -> dict[str, float]:
+def leaning_signs(wording: float, size: int, own: Sequence[float]) -> dict[str, float]:
     """The evidence that a message continues the last one, by the name of its weight."""
     return {
         "always": 1.0,
         "wording": wording,
         "length": math.log(size + 1),
-        "asked": float(asked),
         "names_a_tool": max(own[1:]),
         "is_talk": own[0],
     }

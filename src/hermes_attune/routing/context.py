@@ -1,8 +1,9 @@
 """What the conversation so far says about a message that cannot stand alone."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
 
 from ..text.history import Message, text_of, without_notes
 from ..text.wrappers import unwrap
@@ -13,42 +14,44 @@ _CLOSING_CHARS = 280
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
-@dataclass(frozen=True)
 class Context:
-    closing: str = ""
-    """The end of the assistant's last message, where its offer or question is."""
-    requests: tuple[str, ...] = ()
-    """The user's last messages, newest first."""
-    called: tuple[str, ...] = ()
-    """The tools called since the last of those."""
+    """The end of a history, read only as far as it is asked for."""
 
-    @property
-    def asked(self) -> bool:
-        return "?" in self.closing or "？" in self.closing
+    def __init__(self, history: Sequence[Message]) -> None:
+        self._newest_first = history[: -_MESSAGES_READ - 1 : -1]
 
-    @property
+    @cached_property
+    def closing(self) -> str:
+        """The end of the assistant's last message, where its offer or question is."""
+        texts = (text_of(message.get("content")).strip() for message in self._last_answer())
+        return without_notes(next(filter(None, texts), ""))[-_CLOSING_CHARS:]
+
+    @cached_property
     def last_sentence(self) -> str:
         """The last question if there is one, since pleasantries often follow it."""
         sentences = [each for each in _SENTENCE_END.split(self.closing) if each]
         questions = [each for each in sentences if "?" in each or "？" in each]
         return (questions or sentences or [""])[-1]
 
+    @cached_property
+    def requests(self) -> list[str]:
+        """The user's last messages, newest first."""
+        sent = (each for each in self._newest_first if each.get("role") == "user")
+        typed = filter(None, (unwrap(text_of(each.get("content"))) for each in sent))
+        return list(islice(typed, _REQUESTS_READ))
 
-def context_of(history: Sequence[Message]) -> Context:
-    closing = ""
-    requests: list[str] = []
-    called: list[str] = []
-    for message in reversed(history[-_MESSAGES_READ:]):
-        role = message.get("role")
-        if role == "user":
-            if typed := unwrap(text_of(message.get("content"))):
-                requests.append(typed)
-            if len(requests) == _REQUESTS_READ:
-                break
-        elif role == "assistant" and not requests:
-            closing = closing or without_notes(text_of(message.get("content"))).strip()
-            called += _called(message.get("tool_calls"))
-    return Context(closing[-_CLOSING_CHARS:], tuple(requests), tuple(dict.fromkeys(called)))
+    @cached_property
+    def called(self) -> list[str]:
+        """The tools called since the last of those."""
+        names = (name for each in self._last_answer() for name in _called(each.get("tool_calls")))
+        return list(dict.fromkeys(names))
+
+    def _last_answer(self) -> Iterator[Message]:
+        for message in self._newest_first:
+            if message.get("role") == "user":
+                return
+            if message.get("role") == "assistant":
+                yield message
 
 
 def _called(calls: object) -> list[str]:

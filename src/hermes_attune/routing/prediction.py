@@ -2,20 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from ..text.history import Message
-from .classifier import LABELS, shipped
-from .context import context_of
-from .features import features_of
+from . import learned as learned_models
+from .classifier import LABELS, NO_TOOL_SHARE, Reading, shipped
+from .learned import Learned
 from .tool import Tool
-from .toolsets import TOOLSETS
+from .tool_choice import MAX_TOOLS, Offer, offer_of, tools_of_toolsets
+
+MAX_TOOLSETS = 3
+_LEAST_SHARE = 0.002
+_WEAK_MATCH = 0.3
 
 
 @dataclass(frozen=True)
 class Prediction:
     toolsets: tuple[str, ...]
-    """Up to three, best first. Empty when no tool is likely."""
+    """Up to three, best first. Empty when no built-in toolset is likely."""
     confidence: float
     """That the first toolset is needed or, if there is none, that no tool is."""
     tools: tuple[str, ...]
@@ -27,11 +32,50 @@ class Prediction:
 def predict(
     words: str, history: Sequence[Message], *, home: Path | None = None, tools: Sequence[Tool] = ()
 ) -> Prediction:
-    """Give what the person typed, since addresses and commands are evidence too."""
-    shares, _ = shipped().shares(features_of(words), context_of(history))
-    if shares[0] > 0.5:
-        return Prediction((), shares[0], ())
-    best = sorted(zip(shares[1:], LABELS[1:], strict=True), reverse=True)[:3]
-    scores = {label: share for share, label in best if share > 0.02}
-    names = tuple(name for toolset in scores for name in TOOLSETS[toolset])[:10]
-    return Prediction(tuple(scores), best[0][0], names, scores)
+    """Give all that the person typed as `words`, since addresses and commands are evidence too.
+
+    What `train` has learned is read from `home`. With `tools`, only their names are returned.
+    """
+    if not words.strip():
+        return Prediction((), 0.0, ())
+    learned = learned_models.in_use(home) if home else None
+    return decide(shipped().read(words, history), learned, offer_of(tools) if tools else None)
+
+
+def decide(reading: Reading, learned: Learned | None, offer: Offer | None) -> Prediction:
+    shares, habitual = learned.adjust(reading) if learned else (reading.shares, {})
+    scores = _likely_toolsets(shares, learned)
+    confidence = next(iter(scores.values())) if scores else _confidence(shares[0], "none", learned)
+    ranked = tools_of_toolsets(scores, reading.features, offer)
+    others = _other_tools(reading, habitual, offer)
+    if not scores:
+        others = {name: score for name, score in others.items() if score >= _WEAK_MATCH}
+        # The shipped model knows nothing of these tools, so a good match casts doubt on "no tool".
+        confidence *= 1 - max(others.values(), default=0.0)
+    ranked |= others
+    names = sorted(ranked, key=ranked.__getitem__, reverse=True)[:MAX_TOOLS]
+    return Prediction(tuple(scores), confidence, tuple(names), scores)
+
+
+def _likely_toolsets(shares: list[float], learned: Learned | None) -> dict[str, float]:
+    if shares[0] >= NO_TOOL_SHARE:
+        return {}
+    best = sorted(zip(shares[1:], LABELS[1:], strict=True), key=itemgetter(0), reverse=True)
+    confidence = _confidence(best[0][0], "tool", learned)
+    rest = (each for each in best[1:MAX_TOOLSETS] if each[0] >= _LEAST_SHARE)
+    return {best[0][1]: confidence} | {label: min(share, confidence) for share, label in rest}
+
+
+def _confidence(share: float, kind: str, learned: Learned | None) -> float:
+    return shipped().confidence(share, kind, learned.doubt.get(kind, 0.0) if learned else 0.0)
+
+
+def _other_tools(
+    reading: Reading, habitual: Mapping[str, float], offer: Offer | None
+) -> dict[str, float]:
+    """Tools that are not built in: by their descriptions, and by this install's use of them."""
+    found = dict(offer.catalog.rank(reading)) if offer and offer.catalog else {}
+    for name, share in habitual.items():
+        if share >= _LEAST_SHARE and (offer is None or name in offer.others):
+            found[name] = 1 - (1 - found.get(name, 0.0)) * (1 - share)
+    return found

@@ -7,12 +7,23 @@ from pathlib import Path
 from ..text.tokens import words_of
 
 LEXICON = Path(__file__).parent / "lexicon"
+CONCEPTS = LEXICON / "concepts.txt"
 CONCEPT = "#"
 """Starts a term that stands for a line of concepts.txt."""
 
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ings?|ments?|ers?|ed|es|e|y|ie[sd]|(?<![su])s)$")
 _LONGEST_UNSPACED_WORD = 7
+_HEAD_CHARS = 900
+_TAIL_CHARS = 300
+_REPEATED = 0.25
+_IMPLIED = (
+    (re.compile(r"://"), "url fetch"),
+    (re.compile(r"(?<![\w/:])[~.]?/[\w.-]+/|~/|[A-Z]:\\|\w\.(?:md|txt|json|csv|log)\b"), "file"),
+    (re.compile(r"\w@\w[\w-]*\.\w"), "email"),
+    (re.compile(r"\.docx?\b"), "word document"),
+    (re.compile(r"\.xlsx?\b"), "excel"),
+)
 
 
 def terms_of(text: str) -> list[str]:
@@ -28,6 +39,17 @@ def terms_of(text: str) -> list[str]:
             unspaced = ""
         terms += _word_terms(word)
     return terms
+
+
+def request_terms(text: str) -> dict[str, float]:
+    """A request's terms, each with its weight, and what its addresses imply."""
+    if len(text) > _HEAD_CHARS + _TAIL_CHARS:
+        text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
+    implied = [words for pattern, words in _IMPLIED if pattern.search(text)]
+    weights: dict[str, float] = {}
+    for term in terms_of(" . ".join([text, *implied])):
+        weights[term] = min(weights[term] + _REPEATED, 2.0) if term in weights else 1.0
+    return weights
 
 
 def split_name(name: str) -> str:
@@ -68,9 +90,9 @@ def _unspaced_terms(run: str) -> list[str]:
     return terms
 
 
-def concept_lines() -> list[list[str]]:
-    """Each concept's words as `words_of` gives them. The first names the concept."""
-    lines = (LEXICON / "concepts.txt").read_text(encoding="utf-8").splitlines()
+def word_lines(path: Path) -> list[list[str]]:
+    """Each line's words, as `words_of` gives them."""
+    lines = path.read_text(encoding="utf-8").splitlines()
     return [
         ["".join(words_of(word)) for word in line.split()]
         for line in lines
@@ -81,7 +103,7 @@ def concept_lines() -> list[list[str]]:
 @cache
 def concepts() -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
-    for words in concept_lines():
+    for words in word_lines(CONCEPTS):
         concept = (CONCEPT + words[0],)
         for root in set(map(root_of, words)):
             found[root] = found.get(root, ()) + concept
