@@ -30,8 +30,11 @@ MAX_FEATURES = 43_000
 NEGLIGIBLE = 0.015
 """Smaller weights, as a share of the label's largest, are dropped. Most then repeat in memory."""
 THRESHOLD = -0.4
-REAL_WEIGHT = 2.0
+THRESHOLDS = {}
 BACKGROUND_WEIGHTS = {"intents": 0.3, "github": 0.15, "reddit": 0.1}
+IMPORTANCE = {"written": 1, "random": 2, "mined": 2, "unlabelled": 2, **BACKGROUND_WEIGHTS}
+
+Fit = tuple[np.ndarray, float]
 
 
 @dataclass
@@ -79,7 +82,7 @@ class Design:
         """Each message's highest margin."""
         return np.maximum.reduceat(margins, np.flatnonzero(np.diff(self.owner, prepend=-1)))
 
-    def fit(self, y: np.ndarray, importance: np.ndarray) -> tuple[np.ndarray, float]:
+    def fit(self, y: np.ndarray, importance: np.ndarray) -> Fit:
         """Every passage of a negative is negative; of a positive, only the likeliest counts."""
         y, importance = y[self.owner], importance[self.owner]
         chosen = np.bincount(self.owner)[self.owner] == 1
@@ -102,47 +105,52 @@ def training_rows(data: Path, *splits: str) -> list[Row]:
     return [row for row in rows if row.lang in LANGUAGES]
 
 
-def train(rows: Sequence[Row]) -> tuple[LinearModel, np.ndarray]:
-    """The model, and each row's logits from models that never saw its author or batch."""
+def fold_of(row: Row) -> int:
+    """The background is in no fold: it is always trained on and never calibrated on."""
+    return FOLDS if row.source in BACKGROUND_WEIGHTS else int(digest(row.group), 16) % FOLDS
+
+
+def train(rows: Sequence[Row]) -> list[LinearModel]:
+    """A model without each fold, for studying errors; and last, the model of all the rows."""
     design = Design.of(rows)
-    fold = np.array([int(digest(row.group), 16) % FOLDS for row in rows])
-    outside = np.array([row.source in BACKGROUND_WEIGHTS for row in rows])
-    fold[outside] = FOLDS
-    by_source = {"written": 1.0, **BACKGROUND_WEIGHTS}
-    importance = np.array([by_source.get(row.source, REAL_WEIGHT) for row in rows])
+    by_label = [_calibrated_fits(design, rows, label) for label in LABELS]
+    return [_model_of(design, fits) for fits in zip(*by_label, strict=True)]
+
+
+def _calibrated_fits(design: Design, rows: Sequence[Row], label: str) -> list[Fit]:
+    """Margins become logits by how they fare on authors and batches that were left out."""
+    fold = np.array([fold_of(row) for row in rows])
+    y = np.array([label in row.labels for row in rows])
+    importance = np.array([(label in row.judged) * IMPORTANCE[row.source] for row in rows])
+    fits = [design.fit(y, importance * (fold != left_out)) for left_out in range(FOLDS)]
+    margins = np.zeros(len(rows))
+    for left_out, (weights, bias) in enumerate(fits):
+        margins[fold == left_out] = design.best(design.x @ weights + bias)[fold == left_out]
+    held_out = (importance > 0) & (fold < FOLDS)
     penalty = PASSAGE_PENALTY * np.log(np.bincount(design.owner))
-    weights, biases, held_out = [], [], []
-    for label in LABELS:
-        y = np.array([label in row.labels for row in rows])
-        judged = np.array([label in row.judged for row in rows])
-        margins = np.zeros(len(rows))
-        for left_out in range(FOLDS):
-            fitted, bias = design.fit(y, importance * judged * (fold != left_out))
-            margins[fold == left_out] = design.best(design.x @ fitted + bias)[fold == left_out]
-        fair = judged & ~outside
-        slope, _ = calibrate(margins[fair], y[fair])
-        slope, offset = calibrate((margins - penalty / slope)[fair], y[fair])
-        fitted, bias = design.fit(y, importance * judged)
-        weights.append(slope * design.per_feature(fitted))
-        biases.append(slope * bias + offset)
-        held_out.append(slope * margins + offset - penalty)
-    table = np.column_stack(weights)
+    slope, _ = calibrate(margins[held_out], y[held_out])
+    slope, offset = calibrate((margins - penalty / slope)[held_out], y[held_out])
+    fits.append(design.fit(y, importance))
+    return [(slope * weights, slope * bias + offset) for weights, bias in fits]
+
+
+def _model_of(design: Design, fits: Sequence[Fit]) -> LinearModel:
+    table = np.column_stack([design.per_feature(weights) for weights, _ in fits])
     table[np.abs(table) < NEGLIGIBLE * np.abs(table).max(axis=0)] = 0
-    model = quantise(
+    return quantise(
         LABELS,
         design.vocabulary,
         table,
-        biases,
+        [bias for _, bias in fits],
         damping=DAMPING,
         max_features=MAX_FEATURES,
-        extra=dict.fromkeys(LABELS, THRESHOLD),
+        extra={label: THRESHOLDS.get(label, THRESHOLD) for label in LABELS},
     )
-    return model, np.column_stack(held_out)
 
 
 def run(data: Path) -> None:
     rows = training_rows(data, "train", "dev")
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model, _ = train(rows)
+        model = train(rows)[-1]
     save(model, WEIGHTS)
     print(f"signals: {len(rows)} messages, {len(model.weights)} features, saved to {WEIGHTS}")

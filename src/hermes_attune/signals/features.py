@@ -6,9 +6,12 @@ from ..text.linear import Feature, ngrams
 from ..text.tokens import words_of
 from .scope import STOPS, in_scope, word_set
 
-PASSAGE_WORDS = 12
-"""A passage ends at the first stop after this many words."""
+WHOLE_WORDS = 24
+"""A message of up to this many words and stops is one passage."""
+OPENING_WORDS, PASSAGE_WORDS = 4, 20
+"""A passage ends at the first stop after this many. People vent in the opening, so it is short."""
 MAX_PASSAGE_WORDS = 48
+"""This keeps a passage within the features that one packed sum can hold."""
 STRESSED, SHOUTED, IMPERSONAL = "_stressed", "_shouted", "_impersonal"
 
 # Names in code and paths: `retry_urgent`, `isTired`, `/tmp/panic`, `focus.ts`, `--quick`.
@@ -54,14 +57,14 @@ def passages_of(text: str) -> list[list[str]]:
     if " '" in text or "‘" in text:
         text = _SINGLE_QUOTED.sub(r'"\1"', text)
     words = respelled(in_scope(words_of(text)))
-    if len(words) <= PASSAGE_WORDS + 4:
+    if len(words) <= WHOLE_WORDS:
         return [words]
     passages, start = [], 0
     for at in [at for at, word in enumerate(words, 1) if word in STOPS] + [len(words)]:
         while at - start > MAX_PASSAGE_WORDS:
             passages.append(words[start : start + MAX_PASSAGE_WORDS // 2])
             start += MAX_PASSAGE_WORDS // 2
-        if at - start >= PASSAGE_WORDS or start < at == len(words):
+        if at - start >= (PASSAGE_WORDS if start else OPENING_WORDS) or start < at == len(words):
             passages.append(words[start:at])
             start = at
     return passages

@@ -5,7 +5,9 @@ Related languages share words with them ("urgente", "confuso", "нет"), which 
 
 import re
 from collections.abc import Container
+from itertools import islice
 
+from ..text.linear import stem
 from .scope import word_set
 
 # After folding, the known languages need no letter outside these.
@@ -26,7 +28,8 @@ _FOREIGN_WORDS = word_set("""
     як чому треба щось вже досі працює ще будь ласка съм това защо какво няма трябва пак със моля
     није шта non ne et di che ho est
 """)
-_LEAST_KNOWN_SHARE = 0.34
+_KNOWN_PER_FOREIGN = 3
+_ENOUGH_TO_TELL = 5
 
 
 def is_known(passages: list[list[str]], vocabulary: Container[object]) -> bool:
@@ -34,7 +37,8 @@ def is_known(passages: list[list[str]], vocabulary: Container[object]) -> bool:
     foreign = sum(map(_FOREIGN_WORDS.__contains__, words))
     if not (joined := " ".join(words)).isascii() and _FOREIGN_LETTER.search(joined):
         foreign += sum(bool(_FOREIGN_LETTER.search(word)) for word in words)
-    known = sum(map(vocabulary.__contains__, words))
     if foreign:
-        return known > 3 * foreign
-    return len(words) < 3 or known >= _LEAST_KNOWN_SHARE * len(words)
+        return sum(map(vocabulary.__contains__, words)) > _KNOWN_PER_FOREIGN * foreign
+    # A language that is not listed above gives itself away by having next to no known word.
+    known = (word for word in words if word in vocabulary or stem(word) in vocabulary)
+    return len(words) < _ENOUGH_TO_TELL or len(list(islice(known, 2))) == 2
