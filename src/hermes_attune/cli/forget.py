@@ -36,10 +36,11 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
 
 def erase(workspace: Workspace, who: str | None, chat: str | None = None) -> str:
     """Erase one person's data, or everyone's for None. Raises StoreError."""
-    if who in (None, LOCAL) or who in workspace.settings().owners:
+    is_owner = who in (None, LOCAL) or who in workspace.settings().owners
+    if is_owner:
         workspace.store.delete_all(SOURCE_CACHES)
     turns = workspace.store.forget(who, chat)
-    if who in (None, LOCAL):
+    if is_owner:
         _delete_files(workspace, everything=who is None)
     count = f"{turns} recorded turn{'' if turns == 1 else 's'}"
     return f"Erased {count} and what was learned. {HISTORY_REMAINS}"
