@@ -21,9 +21,9 @@ from statistics import median, quantiles
 from hermes_state import SessionDB
 
 from hermes_attune.settings.sources import RecallOptions
-from hermes_attune.sources.inline import run_inline
 from hermes_attune.sources.protocol import SourceTurn
 from hermes_attune.sources.recall import Source
+from hermes_attune.sources.running.inline import run_inline
 from hermes_attune.workspace import Workspace
 
 VOCABULARY = 30_000

@@ -23,7 +23,7 @@ def test_branch_commits_and_changes_are_read_from_a_subfolder(bench, project):
     source = bench.source("activity")
     assert bench.ask(source, cwd=project / "empty") == (
         "Repository widgets on branch fix/größe: 2 changed files (neu ü.py, notes.txt); recent"
-        ' commits "Handle ((empty)) input)" (2 h ago), "Add the parser" (3 days ago).'
+        ' commits "Handle ((empty)) input)" (2 hours ago), "Add the parser" (3 days ago).'
     )
     unasked = bench.poll(source, project)
     assert "branch fix/größe" in unasked

@@ -4,9 +4,9 @@ import socket
 import httpx
 import pytest
 
-from hermes_attune.sources import web
 from hermes_attune.sources.calendar.caldav import _same_provider
 from hermes_attune.sources.protocol import SourceError
+from hermes_attune.sources.toolkit import web
 from rig.services.bench import NOW
 from rig.services.calendars import (
     Feed,

@@ -191,7 +191,7 @@ def test_only_current_wearable_readings_are_given(bench, wearable):
     wearable.set("sensor.steps", "unavailable")
     source = worn(bench, wearable, "sensor.typo")
     assert bench.ask(source, "health").endswith(
-        "Wearable: Resting heart rate 54 bpm (3 h ago);"
+        "Wearable: Resting heart rate 54 bpm (3 hours ago);"
         " no current reading of Heart rate, Sleep score, Steps and 1 more."
     )
     assert bench.poll(source) is None

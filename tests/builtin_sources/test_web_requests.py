@@ -10,9 +10,9 @@ from email.utils import formatdate
 import httpx
 import pytest
 
-from hermes_attune.sources import web
 from hermes_attune.sources.protocol import SourceError
-from hermes_attune.sources.web import Service
+from hermes_attune.sources.toolkit import web
+from hermes_attune.sources.toolkit.web import Service
 from rig.services.server import Response, Server, closed_port
 
 SECRET = "s3cret-path-0123456789"

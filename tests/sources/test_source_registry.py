@@ -12,8 +12,8 @@ from conversing import GROUP, GUEST, OWNER, Gauge, eventually
 from hermes_attune import Attune, ContextSource, Turn
 from hermes_attune.alert import Alert
 from hermes_attune.moment import Moment
-from hermes_attune.sources import calls
 from hermes_attune.sources.protocol import BuiltInSource, SourceError
+from hermes_attune.sources.running import calls
 from hermes_attune.speaker import identify
 
 

@@ -9,10 +9,10 @@ from ..settings.fields import normal_key, suggest
 from ..settings.signals import STATES
 from ..settings.source_options import SourceOptions
 from ..signals.detector import TOPICS
-from ..sources.ages import span
 from ..sources.protocol import SourceError
-from ..sources.registry import load_one
+from ..sources.running.registry import load_one
 from ..sources.status import Status, statuses
+from ..sources.toolkit.phrases import span
 from ..speaker import LOCAL
 from ..text.safe import quote_safe
 from ..workspace import Workspace

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ..settings.service_sources import ActivityOptions
 from ..workspace import Workspace
-from .git import Repository
-from .kept import Kept
-from .phrases import count, plain, quoted, sentences, some, span
 from .protocol import BuiltInSource, SourceError, SourceTurn
+from .toolkit.git import Repository
+from .toolkit.kept import Kept
+from .toolkit.phrases import count, plain, quoted, sentences, some, span
 
 BREAK_S = 45 * 60
 """A pause this long ends a working stretch."""
@@ -71,7 +71,7 @@ class Source(BuiltInSource):
         works, problems = self._read(turn.cwd)
         stretch = self._stretch(works, turn.now)
         return sentences(
-            f"working for {span(stretch)}" if stretch >= 600 else None,
+            f"working for {span(stretch, exact=True)}" if stretch >= 600 else None,
             *(_full(work, turn.now, 5 if len(works) == 1 else 2) for work in works),
             *problems,
         )

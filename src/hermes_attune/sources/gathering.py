@@ -12,15 +12,15 @@ from ..briefing import Contribution, Priority
 from ..moment import Moment
 from ..speaker import LOCAL, Speaker
 from ..workspace import Workspace
-from .inline import run_inline
-from .lines import ITEM_PREFIX, worded_items
 from .protocol import SourceTurn
-from .registered import Registered, may_see
-from .registry import Registry, describe_failure
+from .running.inline import run_inline
+from .running.lines import ITEM_PREFIX, worded_items
+from .running.registered import Registered, may_see
+from .running.registry import Registry, describe_failure
 from .zones import zone_of
 
 if TYPE_CHECKING:
-    from .polling import Polling
+    from .running.polling import Polling
 
 MAX_ANSWER_CHARS = 1_200
 MIN_ANSWER_CHARS = 120
@@ -101,7 +101,7 @@ class Sources:
     def _poller(self) -> "Polling":
         with self._lock:
             if self._polling is None:
-                from .polling import Polling
+                from .running.polling import Polling
 
                 self._polling = Polling(self._workspace.store, self._registry)
             return self._polling

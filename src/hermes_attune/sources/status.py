@@ -7,8 +7,8 @@ from ..settings.source_options import SourceOptions
 from ..speaker import LOCAL
 from ..store import Store, journal
 from ..workspace import Workspace
-from .cache import Record
-from .registered import key_prefix
+from .running.cache import Record
+from .running.registered import key_prefix
 from .time import LEAD
 
 State = Literal["off", "unused", "ok", "failing", "limited"]

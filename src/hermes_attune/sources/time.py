@@ -7,8 +7,8 @@ from datetime import datetime
 from ..settings.sources import TimeOptions
 from ..store import journal
 from ..workspace import Workspace
-from .ages import span
 from .protocol import BuiltInSource, SourceTurn
+from .toolkit.phrases import span
 from .zones import zone_name
 
 LEAD = "Local time: "

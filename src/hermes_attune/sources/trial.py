@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..speaker import LOCAL
 from ..workspace import Workspace
-from . import calls, needs
 from .protocol import SourceTurn
-from .refresher import Refresher
-from .registry import load_one
+from .running import calls, needs
+from .running.refresher import Refresher
+from .running.registry import load_one
 from .zones import zone_of
 
 

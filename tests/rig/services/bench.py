@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from hermes_attune.host import Host
 from hermes_attune.settings import parse_settings
-from hermes_attune.sources.inline import run_inline
 from hermes_attune.sources.protocol import SourceTurn
+from hermes_attune.sources.running.inline import run_inline
 from hermes_attune.store import Store
 from hermes_attune.workspace import Workspace
 

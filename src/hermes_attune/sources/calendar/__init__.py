@@ -9,8 +9,8 @@ from ...alert import Alert
 from ...settings.service_sources import CalendarOptions
 from ...speaker import LOCAL
 from ...workspace import Workspace
-from ..phrases import day, quoted, sentences, some
 from ..protocol import BuiltInSource, SourceTurn
+from ..toolkit.phrases import day, quoted, sentences, some
 from ..zones import zone_of
 from .agenda import agenda, describe, is_over
 from .entries import DAYS_AHEAD, Entry, in_zone

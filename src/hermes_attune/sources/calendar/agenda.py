@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from ..phrases import count, day, quoted, some
+from ..toolkit.phrases import count, day, quoted, some
 from .entries import DAYS_OVERDUE, Entry
 
 _MARKS = {"free": "not blocking time", "tentative": "tentative"}

@@ -11,9 +11,9 @@ import httpx
 
 from ...background import spawn
 from ...settings.service_sources import CALDAV_PASSWORD
-from ..phrases import quoted
 from ..protocol import SourceError
-from ..web import Refused, Service, same_site
+from ..toolkit.phrases import quoted
+from ..toolkit.web import Refused, Service, same_site
 from .entries import Listing, Window
 from .feeds import MAX_MB, MissingExtra, expand
 

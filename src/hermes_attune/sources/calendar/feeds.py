@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ...text.files import UnreadableFile, decode
-from ..phrases import plain
 from ..protocol import SourceError
+from ..toolkit.phrases import plain
 from .entries import Listing, Window
 
 MAX_MB = 20
@@ -39,7 +39,7 @@ def read_feed(
     url: str, name: str, window: Window, emails: Collection[str], before: dict[str, Any] | None
 ) -> dict[str, Any]:
     """A listing, with what makes the next request conditional."""
-    from ..web import Service
+    from ..toolkit.web import Service
 
     url = re.sub(r"(?i)^webcals?://", "https://", url)
     current = before if before and before["day"] == window.first.toordinal() else {}

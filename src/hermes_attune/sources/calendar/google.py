@@ -5,10 +5,10 @@ import os
 import sys
 from pathlib import Path
 
-from .. import child
-from ..loose import instant, records
-from ..phrases import plain, quoted
 from ..protocol import SourceError
+from ..toolkit import child
+from ..toolkit.loose import instant, records
+from ..toolkit.phrases import plain, quoted
 from .entries import Listing, Row, Window
 
 MAX_EVENTS = 250

@@ -8,7 +8,7 @@ from typing import Any
 import icalendar
 import recurring_ical_events
 
-from ..phrases import plain, quoted
+from ..toolkit.phrases import plain, quoted
 from .entries import Listing, Row, Window
 from .outline import may_touch, outlines, value_of
 from .zone_names import ZoneNames, standard_name

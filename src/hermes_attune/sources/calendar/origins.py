@@ -9,9 +9,9 @@ from typing import Any
 from ...background import spawn
 from ...settings.service_sources import CALDAV_PASSWORD, CalendarOptions
 from ...workspace import Workspace
-from ..kept import Kept
 from ..protocol import SourceError
-from ..web import with_secrets
+from ..toolkit.kept import Kept
+from ..toolkit.web import with_secrets
 from . import caldav, feeds, google
 from .entries import Listing, Window
 

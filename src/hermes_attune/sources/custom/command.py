@@ -18,8 +18,8 @@ from ...background import spawn
 from ...settings.custom_sources import CustomOptions
 from ...text.files import UnreadableFile, decode
 from ...workspace import Workspace
-from .. import calls
 from ..protocol import BuiltInSource, SourceError
+from ..running import calls
 from .variables import Variables
 
 MAX_OUTPUT_BYTES = 64 * 1024

@@ -6,10 +6,10 @@ from ...alert import Alert
 from ...settings.service_sources import HealthOptions
 from ...speaker import LOCAL
 from ...workspace import Workspace
-from ..kept import Kept
-from ..parts import Part, side_by_side
-from ..phrases import sentences
 from ..protocol import BuiltInSource, SourceTurn
+from ..toolkit.kept import Kept
+from ..toolkit.parts import Part, side_by_side
+from ..toolkit.phrases import sentences
 from ..zones import zone_of
 from . import spells, wearables, wording
 from .neuroskill import NeuroSkill

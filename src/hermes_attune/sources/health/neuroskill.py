@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 
 from ...host import Host
 from ...settings.service_sources import NEUROSKILL_TOKEN
-from ..kept import Kept
-from ..loose import at, number, records
-from ..phrases import plain
 from ..protocol import SourceError
-from ..web import Refused, Reply, Service, Unreachable, is_loopback, with_secrets
+from ..toolkit.kept import Kept
+from ..toolkit.loose import at, number, records
+from ..toolkit.phrases import plain
+from ..toolkit.web import Refused, Reply, Service, Unreachable, is_loopback, with_secrets
 
 USUAL_ADDRESSES = ("127.0.0.1:18444", "127.0.0.1:8375")
 """The daemon's, then the older app's."""

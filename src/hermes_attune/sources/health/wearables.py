@@ -6,11 +6,11 @@ from typing import Any, TypedDict
 
 from ...host import Host
 from ...settings.service_sources import HOME_ASSISTANT_TOKEN
-from ..kept import Kept
-from ..loose import at, instant, number
-from ..phrases import plain
 from ..protocol import SourceError
-from ..web import Service, with_secrets
+from ..toolkit.kept import Kept
+from ..toolkit.loose import at, instant, number
+from ..toolkit.phrases import plain
+from ..toolkit.web import Service, with_secrets
 
 MAX_ENTITIES = 20
 REFRESH_S = 60

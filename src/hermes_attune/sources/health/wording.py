@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
-from ..phrases import day, quoted, some, span
+from ..toolkit.phrases import day, quoted, some, span
 from . import wearables
 from .neuroskill import Status
 from .spells import level
@@ -32,8 +32,8 @@ def sleep(stages: Mapping[str, float]) -> str:
     if (total := sum(stages.values())) < LEAST_SLEEP_S:
         return "the headset recorded no sleep in the last 24 hours"
     return (
-        f"sleep recorded in the last 24 hours: {span(total)}"
-        f" ({span(stages['deep'])} deep, {span(stages['rem'])} REM)"
+        f"sleep recorded in the last 24 hours: {span(total, exact=True)}"
+        f" ({span(stages['deep'], exact=True)} deep, {span(stages['rem'], exact=True)} REM)"
     )
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from ...alert import Alert
 from ...settings.service_sources import GITHUB_TOKEN, IMAP_PASSWORD, NotificationsOptions
 from ...workspace import Workspace
-from ..kept import Kept
-from ..parts import Part, side_by_side
-from ..phrases import quoted, sentences
 from ..protocol import BuiltInSource, SourceError, SourceTurn
-from ..web import Refused, with_secrets
+from ..toolkit.kept import Kept
+from ..toolkit.parts import Part, side_by_side
+from ..toolkit.phrases import quoted, sentences
+from ..toolkit.web import Refused, with_secrets
 from . import mail, wording
 from .checkout import Checkout, checkout_of
 from .github import Checks, GitHub

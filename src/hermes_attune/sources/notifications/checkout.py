@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from ..git import Repository
-from ..web import is_loopback
+from ..toolkit.git import Repository
+from ..toolkit.web import is_loopback
 
 _REMOTE = re.compile(
     r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/[^/]+/))?[:/]+"

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any, TypedDict
 
 from ...settings.service_sources import GITHUB_TOKEN
-from ..kept import Kept
-from ..loose import at, instant, number, records
-from ..phrases import plain
 from ..protocol import SourceError
-from ..web import Refused, Reply, Service
+from ..toolkit.kept import Kept
+from ..toolkit.loose import at, instant, number, records
+from ..toolkit.phrases import plain
+from ..toolkit.web import Refused, Reply, Service
 from .checkout import Checkout
 
 REFRESH_S = 60

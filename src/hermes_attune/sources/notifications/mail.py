@@ -11,9 +11,9 @@ from typing import TypedDict
 from urllib.parse import unquote, urlsplit
 
 from ...settings.service_sources import IMAP_PASSWORD
-from ..phrases import plain, quoted
 from ..protocol import SourceError
-from ..web import TIMEOUT_S, Refused, TimedOut, is_loopback, tls_context
+from ..toolkit.phrases import plain, quoted
+from ..toolkit.web import TIMEOUT_S, Refused, TimedOut, is_loopback, tls_context
 
 NEWEST = 20
 MAX_HEADER_BYTES = 65_536

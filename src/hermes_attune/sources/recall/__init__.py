@@ -9,8 +9,8 @@ from ...settings.sources import RecallOptions
 from ...text.history import text_of
 from ...text.safe import quote_safe
 from ...workspace import Workspace
-from ..keywords import keywords
 from ..protocol import BuiltInSource, SourceTurn
+from ..toolkit.keywords import keywords
 from .archive import Archive, HistoryFile, Past
 from .ranking import ASKED, PASSAGE_CHARS, UNASKED, Hit, Query, passage_at, spoken_text
 

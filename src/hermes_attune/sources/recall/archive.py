@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...speaker import LOCAL, LOCAL_PLATFORMS
-from ..keywords import is_unspaced
 from ..protocol import SourceError, SourceTurn
+from ..toolkit.keywords import is_unspaced
 
 MAX_POSTINGS = 2_000
 """How many of a word's messages are looked at, newest first."""

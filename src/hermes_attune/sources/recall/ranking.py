@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...text.history import text_of, without_notes
 from ...text.safe import without_secrets
 from ...text.wrappers import unwrap
-from ..keywords import fold, is_unspaced, stem
+from ..toolkit.keywords import fold, is_unspaced, stem
 from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past
 
 PASSAGE_CHARS = 260

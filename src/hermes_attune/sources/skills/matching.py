@@ -7,7 +7,7 @@ is still in Hermes' own list. So the bar is high.
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from ..keywords import keywords
+from ..toolkit.keywords import keywords
 from .catalog import Skill
 
 THRESHOLD = 3.0

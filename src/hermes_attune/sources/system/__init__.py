@@ -6,8 +6,8 @@ from pathlib import Path
 from ...alert import Alert
 from ...settings.service_sources import SystemOptions
 from ...workspace import Workspace
-from ..phrases import plain, sentences, span
 from ..protocol import BuiltInSource, SourceTurn
+from ..toolkit.phrases import plain, sentences, span
 from .machine import Battery, Disk, Machine, Processor, Sample
 
 MEMORY_PERCENT = 90
@@ -99,7 +99,7 @@ def _disk(disk: Disk) -> str:
 
 
 def _battery(battery: Battery) -> str:
-    left = f", about {span(battery.seconds_left)} left" if battery.seconds_left else ""
+    left = f", about {span(battery.seconds_left, exact=True)} left" if battery.seconds_left else ""
     state = "plugged in" if battery.plugged else f"not charging{left}"
     return f"the battery is at {battery.percent:.0f}%, {state}"
 

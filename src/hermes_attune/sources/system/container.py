@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..loose import number
+from ..toolkit.loose import number
 
 
 @dataclass(frozen=True)

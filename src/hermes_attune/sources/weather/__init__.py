@@ -7,11 +7,11 @@ from typing import Any
 
 from ...settings.service_sources import WeatherOptions
 from ...workspace import Workspace
-from ..kept import Kept
-from ..loose import at, number
-from ..phrases import day, plain
 from ..protocol import BuiltInSource, SourceError, SourceTurn
-from ..web import Service, with_secrets
+from ..toolkit.kept import Kept
+from ..toolkit.loose import at, number
+from ..toolkit.phrases import day, plain
+from ..toolkit.web import Service, with_secrets
 from .places import Place, from_coordinates, look_up
 
 CREDIT = "Weather data by Open-Meteo.com."

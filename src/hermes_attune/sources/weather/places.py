@@ -4,10 +4,10 @@ import re
 import unicodedata
 from typing import Any, TypedDict
 
-from ..loose import number, records
-from ..phrases import plain, quoted
 from ..protocol import SourceError
-from ..web import Service
+from ..toolkit.loose import number, records
+from ..toolkit.phrases import plain, quoted
+from ..toolkit.web import Service
 
 _DEGREES = r"([+-]?\d+(?:[.,]\d+)?)\s*°?\s*"
 _COORDINATES = re.compile(rf"{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?", re.I)

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..protocol import SourceError
 from . import child
 from .phrases import plain
-from .protocol import SourceError
 
 _SAFE_SETTINGS = (
     "core.fsmonitor=",

@@ -4,14 +4,14 @@ import contextlib
 from collections.abc import Collection, Sequence
 from concurrent.futures import wait
 
-from ..alert import Alert
-from ..briefing import Contribution
-from ..moment import Moment
-from ..store import Store
+from ...alert import Alert
+from ...briefing import Contribution
+from ...moment import Moment
+from ...store import Store
+from ..protocol import SourceError, SourceTurn
 from . import calls, needs
 from .harvest import Harvest
 from .late import LateAnswers
-from .protocol import SourceError, SourceTurn
 from .refresher import Flight, Refresher
 from .registered import Registered
 from .registry import Registry, describe_failure

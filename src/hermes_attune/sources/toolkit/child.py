@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .protocol import SourceError
+from ..protocol import SourceError
 
 TIMEOUT_S = 8.0
 MAX_MB = 4

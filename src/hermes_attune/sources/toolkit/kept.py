@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ..speaker import LOCAL
-from ..workspace import Workspace
-from .protocol import SourceError
+from ...speaker import LOCAL
+from ...workspace import Workspace
+from ..protocol import SourceError
 from .web import Refused, TimedOut
 
 T = TypeVar("T")

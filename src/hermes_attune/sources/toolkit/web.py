@@ -17,9 +17,9 @@ from typing import Any
 
 import httpx
 
-from ..host import Host
+from ...host import Host
+from ..protocol import SourceError
 from .loose import number
-from .protocol import SourceError
 
 TIMEOUT_S = 8.0
 """Under the registry's 10 s, so that the error can name the service."""

@@ -9,9 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
 
-from ..background import spawn
+from ...background import spawn
+from ..protocol import SourceError
 from .inline import run_inline
-from .protocol import SourceError
 from .registered import Registered
 
 CALL_TIMEOUT_S = 10.0

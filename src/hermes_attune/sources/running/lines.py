@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..briefing import Item, Priority
-from .ages import span
+from ...briefing import Item, Priority
+from ..toolkit.phrases import span
 
 MAX_UNASKED_CHARS = 400
 SHORTEST_DUPLICATE = 24

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 
-from ..settings.custom_sources import CustomOptions
-from ..settings.source_options import SourceOptions
-from ..settings.sources import SourcesSettings
-from ..text.safe import describe_error, quote_safe, without_secrets
-from ..workspace import Workspace
-from .protocol import SourceError
+from ...settings.custom_sources import CustomOptions
+from ...settings.source_options import SourceOptions
+from ...settings.sources import SourcesSettings
+from ...text.safe import describe_error, quote_safe, without_secrets
+from ...workspace import Workspace
+from ..protocol import SourceError
 from .registered import Registered, register
 
 RETRY_LOADING_S = 60.0
@@ -89,7 +89,7 @@ def _load(name: str, options: SourceOptions, workspace: Workspace) -> _Loading:
         load.finished.set()
 
     if isinstance(options, CustomOptions) and options.entry_point:
-        from ..background import spawn
+        from ...background import spawn
 
         spawn(work, f"load-{name}")  # someone else's import may hang
     else:
@@ -110,7 +110,7 @@ def _worth_retrying(load: _Loading) -> bool:
 
 def _build(name: str, options: SourceOptions, workspace: Workspace) -> object:
     if isinstance(options, CustomOptions):
-        from .custom import build
+        from ..custom import build
 
         return build(options, workspace)
-    return import_module(f".{name}", __package__).Source(options, workspace)
+    return import_module(f"..{name}", __package__).Source(options, workspace)

@@ -3,7 +3,7 @@
 import threading
 from typing import Any, NamedTuple
 
-from ..store import Store
+from ...store import Store
 
 KEPT_S = 86_400
 MAX_IN_MEMORY = 1_024

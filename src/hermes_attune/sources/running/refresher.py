@@ -9,14 +9,14 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..background import spawn
-from ..store import Store
-from .ages import span
+from ...background import spawn
+from ...store import Store
+from ..protocol import SourceError
+from ..toolkit.phrases import span
 from .answers import as_alerts, as_text
 from .cache import KEPT_S, Cache, Record
 from .calls import Caller
 from .needs import Need
-from .protocol import SourceError
 from .registered import Registered, digest
 from .registry import describe_failure
 

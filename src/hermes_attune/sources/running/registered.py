@@ -5,11 +5,11 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
-from ..settings.custom_sources import CustomOptions
-from ..settings.fields import normal_key
-from ..settings.source_options import SourceOptions
-from ..speaker import Speaker
-from .protocol import BuiltInSource
+from ...settings.custom_sources import CustomOptions
+from ...settings.fields import normal_key
+from ...settings.source_options import SourceOptions
+from ...speaker import Speaker
+from ..protocol import BuiltInSource
 
 DEFAULT_TTL_S = 60.0
 _METHODS = ("poll", "on_signals", "fetch", "alerts")

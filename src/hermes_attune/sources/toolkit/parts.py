@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from ..background import spawn
-from .protocol import SourceError
+from ...background import spawn
+from ..protocol import SourceError
 
 Part = Callable[[], str | None]
 

@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from ..alert import Alert
-from ..text.safe import quote_safe
-from .protocol import SourceError
+from ...alert import Alert
+from ...text.safe import quote_safe
+from ..protocol import SourceError
 from .registered import Registered, digest
 
 MAX_TEXT_CHARS = 2_000

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import date
 
-from ..text.safe import quote_safe, without_secrets
+from ...text.safe import quote_safe, without_secrets
 
 # Not strftime's, whose names follow the process's locale.
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_UNITS = ((86_400, "day", 2), (3_600, "hour", 2), (60, "minute", 1))
 
 
 def plain(value: object, limit: int = 60) -> str:
@@ -34,13 +35,15 @@ def day(when: date) -> str:
     return f"{_WEEKDAYS[when.weekday()]} {when.day} {_MONTHS[when.month - 1]}"
 
 
-def span(seconds: float) -> str:
+def span(seconds: float, *, exact: bool = False) -> str:
+    """Such as `90 minutes`, `14 hours` or `3 days`; if `exact`, `5 h 15 min` under two days."""
     hours, minutes = divmod(max(0, round(seconds / 60)), 60)
-    if hours >= 48:
-        return f"{hours // 24} days"
-    if not hours:
-        return f"{minutes} min"
-    return f"{hours} h {minutes} min" if minutes else f"{hours} h"
+    if exact and hours < 48:
+        return f"{hours} h {minutes} min".removeprefix("0 h ").removesuffix(" 0 min")
+    size, unit = next(
+        ((size, unit) for size, unit, least in _UNITS if seconds >= size * least), (1, "second")
+    )
+    return count(max(0, round(seconds / size)), unit)
 
 
 def sentences(*parts: str | None) -> str | None:

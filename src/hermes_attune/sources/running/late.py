@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..moment import Moment
+from ...moment import Moment
 from .needs import Need
 from .refresher import Refresher
 from .registered import Registered

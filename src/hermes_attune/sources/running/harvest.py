@@ -4,13 +4,13 @@ import time
 from concurrent.futures import wait
 from dataclasses import dataclass
 
-from ..briefing import Contribution, Item, Priority
-from ..moment import Moment
+from ...briefing import Contribution, Item, Priority
+from ...moment import Moment
+from ..protocol import SourceError
 from . import lines
 from .cache import Record
 from .late import LateAnswers
 from .needs import Need
-from .protocol import SourceError
 from .refresher import Flight, Refresher
 
 MAX_STALE_S = 3_600.0

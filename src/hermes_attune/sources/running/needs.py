@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..settings.signals import STATES
-from .protocol import SourceTurn
+from ...settings.signals import STATES
+from ..protocol import SourceTurn
+from ..zones import zone_name
 from .registered import DEFAULT_TTL_S, Registered, digest
-from .zones import zone_name
 
 
 @dataclass

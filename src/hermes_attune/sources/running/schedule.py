@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Collection
 
-from ..background import spawn
+from ...background import spawn
+from ..protocol import SourceError
 from .needs import Need
-from .protocol import SourceError
 from .refresher import Refresher
 from .registered import Registered
 

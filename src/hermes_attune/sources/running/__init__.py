@@ -1,0 +1,1 @@
+"""Loading the sources, calling them under deadlines, and choosing which answers to send."""
