@@ -27,13 +27,15 @@ def toolset_scores(rows: Sequence[Request]) -> dict[str, list[bool]]:
         if row.toolsets:
             found = set(row.toolsets) <= set(prediction.toolsets)
             kind = "English" if row.language == "en" else "other languages"
-            outcomes["all needed toolsets in the top 3"].append(found)
-            outcomes[f"  {'follow-ups' if row.assistant else kind}"].append(found)
+            outcomes["needed toolsets in the top 3"].append(found)
+            outcomes[
+                f"needed toolsets in the top 3, {'follow-ups' if row.assistant else kind}"
+            ].append(found)
         else:
             outcomes["needs no tool, gets a prediction"].append(bool(first))
         right = first[0] in row.toolsets if first else not row.toolsets
         floor = max(each for each in (0, 0.5, 0.72, 0.9) if prediction.confidence >= each)
-        outcomes[f"first answer right, confidence from {floor:.2f}"].append(right)
+        outcomes[f"right first answer, confidence from {floor:.2f}"].append(right)
     return dict(outcomes)
 
 

@@ -13,7 +13,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.linear_model import LogisticRegression
 
 from hermes_attune.routing import classifier
-from hermes_attune.routing.classifier import LABELS, WEIGHTS, leaning_signs
+from hermes_attune.routing.classifier import LABELS, SIGNS, WEIGHTS, leaning_signs
 from hermes_attune.routing.features import features_of
 from hermes_attune.text.linear import Feature, LinearModel
 
@@ -26,13 +26,12 @@ FOLDS = 5
 DAMPING = 0.4
 COST = 1.5
 BAYES_SHARE = 0.1
-MAX_FEATURES = 26_000
+MAX_FEATURES = 21_500
 PUBLIC_ROWS_PER_GROUP = 400
 PUBLIC_WEIGHT = 0.07
 SOURCE_WEIGHTS = {"written": 1.0, "context": 1.0, "cue": 0.35, "chat": 0.15, "coding": 0.2}
-LANES_OF_A_WORD, LANES_OF_A_RUN = 8, 3
-WEIGHT_GRAIN = 0.3
-MAX_WEIGHT = 24.0
+LANES_OF_A_WORD, LANES_OF_A_RUN = 4, 2
+WEIGHT_GRAIN = 0.8
 
 
 def run(data: Path) -> None:
@@ -133,7 +132,7 @@ def _compact(weights: np.ndarray, vocabulary: Collection[Feature], seen: np.ndar
     is_word = np.array([isinstance(feature, str) for feature in vocabulary])
     lanes = np.where(seen > 5, len(LABELS), np.where(is_word, LANES_OF_A_WORD, LANES_OF_A_RUN))
     rank = np.argsort(np.argsort(-abs(weights), axis=1, kind="stable"), axis=1)
-    weights = np.where(rank < lanes[:, None], weights.clip(-MAX_WEIGHT, MAX_WEIGHT), 0)
+    weights = np.where(rank < lanes[:, None], weights, 0)
     # A run of words seen once will seldom be seen again, whatever its weight.
     worth = np.linalg.norm(weights, axis=1) * np.sqrt(seen + np.where(is_word, 3, 0.5))
     weights[np.argsort(-worth, kind="stable")[MAX_FEATURES:]] = 0
@@ -194,18 +193,12 @@ def _fit_follow_up(
         weights, bias = linear.fit_label(x[kept], y[kept], row_weights=weight[kept])
         wording[~kept] = x[~kept] @ weights + bias
     signs = [
-        leaning_signs(
-            margin,
-            len(bag),
-            held_out.get(row.text) or classifier.softmax(topic.logits(bag)),
-        )
+        leaning_signs(margin, held_out.get(row.text) or classifier.softmax(topic.logits(bag)))
         for row, bag, margin in zip(rows, bags, wording, strict=True)
     ]
     gate = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
-    gate.fit([list(each.values()) for each in signs], y, sample_weight=weight)
-    extra = {
-        name: round(float(value), 4) for name, value in zip(signs[0], gate.coef_[0], strict=True)
-    }
+    gate.fit(signs, y, sample_weight=weight)
+    extra = {name: round(float(value), 4) for name, value in zip(SIGNS, gate.coef_[0], strict=True)}
     weights, bias = linear.fit_label(x, y, row_weights=weight)
     return linear.quantise(
         ["follow_up"],
@@ -213,6 +206,6 @@ def _fit_follow_up(
         weights[:, None],
         [bias],
         damping=DAMPING,
-        max_features=3_000,
+        max_features=1_500,
         extra=extra,
     )

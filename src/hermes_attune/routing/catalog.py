@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from .classifier import LABELS, Reading
-from .terms import CONCEPT, request_terms, split_name, terms_of
+from .terms import request_terms, split_name, terms_of
 from .tool import Tool
 
 MAX_RANKED = 10
@@ -25,15 +25,16 @@ _REST_WEIGHT = 0.4
 _PARAMETER_WEIGHT = 0.3
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
-_CONCEPT_WEIGHT = 1.0
 _SIBLING_SHARE = 0.2
 _ANSWERED = 0.8
 _SHORTLIST = 30
 _RARE_SHARE = 0.04
-_REST_TERMS = 40
+_NEIGHBOURS = 8
+_LEVELS = [level / 255 for level in range(256)]
+_REST_TERMS = 60
 _LIKELY_KIND = 0.15
-_KIND_WEIGHT = 0.5
-# "It's freezing in here" shares no word with a thermostat's tool, but the classifier knows its kind.
+_KIND_WEIGHT = 0.4
+# "It's freezing in here" shares no word with a thermostat's tool, but its kind is known.
 _KINDS = {
     "browser": "browser navigate",
     "code_execution": "execute python",
@@ -166,13 +167,9 @@ def _postings(counted: Sequence[Mapping[str, float]]) -> dict[str, dict[int, flo
     size = max(len(counted), 50)
     for term, worth in postings.items():
         rarity = math.log(1 + size / len(worth)) / math.log(1 + size)
-        rarity *= _CONCEPT_WEIGHT if term.startswith(CONCEPT) else 1
         # Rounded, so that equal values can be one object.
         postings[term] = {at: _LEVELS[round(255 * rarity * each)] for at, each in worth.items()}
     return dict(postings)
-
-
-_LEVELS = [level / 255 for level in range(512)]
 
 
 def _families(
@@ -190,7 +187,7 @@ def _families(
     return [
         [
             other
-            for other in range(max(0, at - 8), min(len(tools), at + 9))
+            for other in range(max(0, at - _NEIGHBOURS), min(len(tools), at + _NEIGHBOURS + 1))
             if servers[other] == server and (server or other == at or marks[at] & marks[other])
         ]
         for at, server in enumerate(servers)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +19,10 @@ LABELS = ("none", *TOOLSETS)
 
 NO_TOOL_SHARE = 0.3
 """From this share on, "no tool" is the answer."""
+SIGNS = ("always", "wording", "names_a_tool", "is_talk")
 
 _LANE_OF = {label: lane for lane, label in enumerate(LABELS)}
-_SURELY_ALONE = 0.03
+_SURELY_ALONE = 0.06
 _CALLED_WEIGHT = 0.5
 _REQUEST_WEIGHT = 0.8
 _TALK_WEIGHT = 0.25
@@ -41,6 +43,7 @@ class Classifier:
 
     def __init__(self, topic: LinearModel, follow_up: LinearModel) -> None:
         self.topic, self.follow_up = topic, follow_up
+        self._sign_weights = [follow_up.extra[name] for name in SIGNS]
 
     def read(self, text: str, history: Sequence[Message]) -> Reading:
         features = features_of(text)
@@ -63,9 +66,7 @@ class Classifier:
 
     def _leaning(self, features: Sequence[Feature], own: list[float]) -> float:
         wording = self.follow_up.logits(features)[0]
-        signs = leaning_signs(wording, len(features), own)
-        weights = self.follow_up.extra
-        return probability(sum(weights[name] * value for name, value in signs.items()))
+        return probability(sum(map(mul, self._sign_weights, leaning_signs(wording, own))))
 
     def _inherited(self, context: Context) -> list[float]:
         """Pool the offer, the request behind it, and the tools just used."""
@@ -97,15 +98,9 @@ def _pool(pooled: list[float], shares: list[float], weight: float) -> None:
     pooled[:] = [total + weight * share for total, share in zip(pooled, shares, strict=True)]
 
 
-def leaning_signs(wording: float, size: int, own: Sequence[float]) -> dict[str, float]:
-    """The evidence that a message continues the last one, by the name of its weight."""
-    return {
-        "always": 1.0,
-        "wording": wording,
-        "length": math.log(size + 1),
-        "names_a_tool": max(own[1:]),
-        "is_talk": own[0],
-    }
+def leaning_signs(wording: float, own: Sequence[float]) -> tuple[float, ...]:
+    """The evidence that a message continues the last one, in the order of `SIGNS`."""
+    return 1.0, wording, max(own[1:]), own[0]
 
 
 def softmax(logits: Sequence[float]) -> list[float]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ..text.linear import MAX_WEIGHT, LinearModel, pack
+from ..text.linear import MAX_WEIGHT, Feature, LinearModel, pack
 from ..workspace import data_dir
 from .classifier import LABELS, Reading, softmax
 
@@ -46,9 +46,9 @@ class Learned:
 
     @cached_property
     def _model(self) -> LinearModel:
-        packed = {key: pack(row) for key, row in self.weights.items()}
+        packed: dict[Feature, int] = {key: pack(row) for key, row in self.weights.items()}
         steps = [STEP] * len(self.labels)
-        return LinearModel(self.labels, {**packed}, self.bias, steps, DAMPING, {})
+        return LinearModel(self.labels, packed, self.bias, steps, DAMPING, {})
 
 
 def prior_logits(reading: Reading, labels: Sequence[str]) -> dict[str, float]:

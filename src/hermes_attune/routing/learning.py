@@ -22,6 +22,7 @@ _LATER_SHARE = 0.25
 _MAX_KEYS = 2_000
 _MAX_OWN_TOOLS = 24
 _MIN_USES = 3
+_BRIDGE = {"tool_search", "tool_describe"}  # looking for a tool is not using it
 _RATE, _BIAS_RATE, _DECAY = 1.2, 0.05, 0.002
 
 
@@ -54,9 +55,6 @@ def examples_of(conversation: Conversation) -> Iterator[Example]:
             reading = shipped().read(exchange.text, conversation.history_before(position))
             used = frozenset(toolset_of(name) or name for name in exchange.tools)
             yield Example(conversation.session_id, reading, used - _BRIDGE)
-
-
-_BRIDGE = {"tool_search", "tool_describe"}  # looking for a tool is not using it
 
 
 def split(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from pathlib import Path
 
 from ..text.history import Message
@@ -15,6 +14,7 @@ from .tool_choice import MAX_TOOLS, Offer, offer_of, tools_of_toolsets
 MAX_TOOLSETS = 3
 _LEAST_SHARE = 0.002
 _WEAK_MATCH = 0.3
+_TOOLSET_LANES = range(1, len(LABELS))
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,13 @@ def decide(reading: Reading, learned: Learned | None, offer: Offer | None) -> Pr
 def _likely_toolsets(shares: list[float], learned: Learned | None) -> dict[str, float]:
     if shares[0] >= NO_TOOL_SHARE:
         return {}
-    best = sorted(zip(shares[1:], LABELS[1:], strict=True), key=itemgetter(0), reverse=True)
-    confidence = _confidence(best[0][0], "tool", learned)
-    rest = (each for each in best[1:MAX_TOOLSETS] if each[0] >= _LEAST_SHARE)
-    return {best[0][1]: confidence} | {label: min(share, confidence) for share, label in rest}
+    first, *rest = sorted(_TOOLSET_LANES, key=shares.__getitem__, reverse=True)[:MAX_TOOLSETS]
+    confidence = _confidence(shares[first], "tool", learned)
+    scores = {LABELS[first]: confidence}
+    for lane in rest:
+        if shares[lane] >= _LEAST_SHARE:
+            scores[LABELS[lane]] = min(shares[lane], confidence)
+    return scores
 
 
 def _confidence(share: float, kind: str, learned: Learned | None) -> float:

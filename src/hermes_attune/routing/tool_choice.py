@@ -17,7 +17,7 @@ _LATER_TOOL = 0.7
 _OFFERS_KEPT = 4
 
 _CUE_WORDS = {
-    "search_files": "find search where grep which locate list busca procura suche найди где 搜 找 探",
+    "search_files": "find search where grep which locate busca procura suche найди где 搜 找 探",
     "patch": "fix edit change replace rename refactor update add corrige ändere исправь 改 修 直",
     "write_file": "save create write export guarda salva speichere сохрани запиши 存 写",
     "process": "background stop kill",
@@ -83,11 +83,14 @@ def tools_of_toolsets(
 ) -> dict[str, float]:
     """Each toolset's likeliest tool has the toolset's score, and each later one less."""
     ranked: dict[str, float] = {}
-    present = frozenset(features) if scores else frozenset()
     for toolset, score in scores.items():
         names = TOOLSETS[toolset]
-        cued = [name for name in names if name in _CUES and not _CUES[name].isdisjoint(present)]
-        for name in (*cued, *names):
+        if not ranked:  # the order within a long shot is not worth the time
+            names = (
+                *(n for n in names if n in _CUES and not _CUES[n].isdisjoint(features)),
+                *names,
+            )
+        for name in names:
             live = offer.live_name.get(name) if offer else name
             if live and live not in ranked:
                 ranked[live] = score
