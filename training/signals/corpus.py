@@ -60,7 +60,7 @@ def split_of_author(group: str) -> str:
 
 
 def written_rows(*splits: str) -> Iterator[Row]:
-    """The model-written rows. A file's name starts with its split."""
+    """The model-written rows. A file's name starts with its split; `?` leaves topics unjudged."""
     for split in splits:
         for path in sorted(HERE.glob(f"rows/*/{split}-*.tsv")):
             lang = path.parent.name
@@ -69,7 +69,8 @@ def written_rows(*splits: str) -> Iterator[Row]:
                 if unknown := labels - LABELS:
                     raise ValueError(f"{path} has the unknown label {min(unknown)!r}")
                 text = text.replace("\\n", "\n")
-                yield Row(text, labels, LABELS, lang, "written", f"{lang}/{path.stem}", split)
+                judged = frozenset(STATES) if topics == "?" else LABELS
+                yield Row(text, labels, judged, lang, "written", f"{lang}/{path.stem}", split)
 
 
 def real_turns(data: Path, *splits: str) -> Iterator[Row]:
@@ -122,4 +123,4 @@ def _table(path: Path, *, columns: int) -> Iterator[list[str]]:
 
 
 def _names(cell: str) -> frozenset[str]:
-    return frozenset(name.strip() for name in cell.split(",")) - {"-", ""}
+    return frozenset(name.strip() for name in cell.split(",")) - {"-", "?", ""}

@@ -10,9 +10,9 @@ from .cues import Cues
 from .features import SHOUTED, capitals_of, passages_of
 from .labels import STATES, TOPICS
 from .language import is_known
-from .scorer import Scorer, shipped
+from .scorer import shipped
 
-__all__ = ["STATES", "TOPICS", "Reading", "read"]
+__all__ = ["STATES", "TOPICS", "Reading", "read", "states_of"]
 
 HABITUAL_SHOUTING = 0.3
 """Reached by three messages in capitals in a row."""
@@ -37,25 +37,33 @@ def read(
     history: Sequence[Mapping[str, Any]] = (),
     shout_habit: float = 0.0,
     marked_wrong: Mapping[str, int] = {},
-    scorer: Scorer | None = None,
 ) -> Reading:
     """Judge a person's own words. `history` is the conversation before them."""
-    scorer = scorer or shipped()
+    scorer = shipped()
     passages, capitals = passages_of(words), capitals_of(words)
-    shouted = SHOUTED in capitals
     marks = capitals if shout_habit < HABITUAL_SHOUTING else []
-    evidence = evidence_of(words, history) if history else {}
-    scores = scorer.scores(passages, marks, "frustration" if evidence else "")
-    states: dict[str, float] = {}
-    topics: dict[str, float] = {}
-    for label, (logit, _) in scores.items():
-        if evidence and label == "frustration":
-            logit += sum(evidence.values())
-        logit = min(logit, MAX_LOGIT)
+    evidence = evidence_of(words, history) if history and words else {}
+    forced = scorer.bits["frustration"] if evidence else 0
+    fired, behind = {}, {}
+    scores = scorer.scores(passages, marks, scorer.model.sign_bits, forced)
+    for label, (logit, passage) in scores.items():
+        logit = min(logit + sum(evidence.values()) * (label == "frustration"), MAX_LOGIT)
         if logit >= scorer.thresholds[label] + LOGITS_PER_MISTAKE * marked_wrong.get(label, 0):
-            (states if label in STATES else topics)[label] = probability(logit)
-    if not (states or topics) or not is_known(passages, scorer.model.weights):
-        return Reading(shouted=shouted)
-    fired = {label: scores[label].passage for label in (*states, *topics)}
-    beyond_words = [*evidence, "capitals"] if marks else list(evidence)
-    return Reading(states, topics, Cues(scorer.model, words, fired, beyond_words), shouted)
+            fired[label], behind[label] = probability(logit), passage
+    if not fired or not is_known(words, passages, scorer.model.weights):
+        return Reading(shouted=SHOUTED in capitals)
+    return Reading(
+        {state: fired[state] for state in STATES if state in fired},
+        {topic: fired[topic] for topic in TOPICS if topic in fired},
+        Cues(scorer.model, words, behind, [*evidence, "capitals"] if marks else [*evidence]),
+        SHOUTED in capitals,
+    )
+
+
+def states_of(words: str) -> list[str]:
+    """The states that `read` finds in a lone message, without scores, topics or cues."""
+    scorer, passages = shipped(), passages_of(words)
+    if not (scores := scorer.scores(passages, capitals_of(words), scorer.state_bits)):
+        return []
+    fired = [state for state, (logit, _) in scores.items() if logit >= scorer.thresholds[state]]
+    return fired if fired and is_known(words, passages, scorer.model.weights) else []

@@ -5,7 +5,7 @@ Related languages share words with them ("urgente", "confuso", "нет"), which 
 
 import re
 from collections.abc import Container
-from itertools import islice
+from itertools import chain
 
 from ..text.linear import stem
 from .scope import word_set
@@ -32,13 +32,22 @@ _KNOWN_PER_FOREIGN = 3
 _ENOUGH_TO_TELL = 5
 
 
-def is_known(passages: list[list[str]], vocabulary: Container[object]) -> bool:
-    words = [word for passage in passages for word in passage if word.isalpha()]
-    foreign = sum(map(_FOREIGN_WORDS.__contains__, words))
-    if not (joined := " ".join(words)).isascii() and _FOREIGN_LETTER.search(joined):
-        foreign += sum(bool(_FOREIGN_LETTER.search(word)) for word in words)
-    if foreign:
-        return sum(map(vocabulary.__contains__, words)) > _KNOWN_PER_FOREIGN * foreign
+def is_known(text: str, passages: list[list[str]], vocabulary: Container[object]) -> bool:
+    words = passages[0] if len(passages) == 1 else list(chain.from_iterable(passages))
+    odd_letters = not text.isascii() and _FOREIGN_LETTER.search("".join(words))
+    if odd_letters or not _FOREIGN_WORDS.isdisjoint(words):
+        foreign = sum(
+            word in _FOREIGN_WORDS or bool(_FOREIGN_LETTER.search(word)) for word in words
+        )
+        return _count_known(words, vocabulary, len(words)) > _KNOWN_PER_FOREIGN * foreign
     # A language that is not listed above gives itself away by having next to no known word.
-    known = (word for word in words if word in vocabulary or stem(word) in vocabulary)
-    return len(words) < _ENOUGH_TO_TELL or len(list(islice(known, 2))) == 2
+    return _count_known(words, vocabulary, 2) == 2 or sum(map(str.isalpha, words)) < _ENOUGH_TO_TELL
+
+
+def _count_known(words: list[str], vocabulary: Container[object], enough: int) -> int:
+    count = 0
+    for word in words:
+        count += word.isalpha() and (word in vocabulary or stem(word) in vocabulary)
+        if count == enough:
+            break
+    return count

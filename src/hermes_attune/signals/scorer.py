@@ -1,10 +1,8 @@
 """The trained model, applied to a message passage by passage."""
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from ..text.linear import LANE_BITS, LinearModel, ngrams, pack
 from .doubt import doubtful_clauses
@@ -15,57 +13,60 @@ WEIGHTS = Path(__file__).with_name("weights.gz")
 PASSAGE_PENALTY = 1.3
 """Logits lost per e-fold of passages: a long message has more chances to look like something."""
 DOUBT = 0.85
-"""The share that is taken back. The rules are sometimes wrong, so a very strong cue survives."""
+"""The share of a doubtful clause's weight that is taken back. A very strong cue survives it."""
 _LANE_LIMIT = 16_000
 
 
-class Score(NamedTuple):
-    logit: float
-    passage: list[str]
-
-
 class Scorer:
+    """Most messages show nothing, and for those no label's score is ever worked out.
+
+    Adding a lift to the packed sum sets the top bit of each lane that is over its threshold.
+    """
+
     def __init__(self, model: LinearModel) -> None:
         self.model = model
         self.thresholds = model.extra
+        self.bits = {
+            label: 1 << (LANE_BITS * (lane + 1) - 1) for lane, label in enumerate(model.labels)
+        }
+        self.state_bits = sum(self.bits[state] for state in STATES)
         self._lifts: dict[int, int] = {}
 
     def scores(
-        self, passages: list[list[str]], marks: list[str], always: str = ""
-    ) -> dict[str, Score]:
-        """The best passage of each label that may reach its threshold, and of `always`."""
-        model, best = self.model, dict[str, Score]()
-        penalty = PASSAGE_PENALTY * math.log(len(passages))
+        self, passages: list[list[str]], marks: list[str], wanted: int, forced: int = 0
+    ) -> dict[str, tuple[float, list[str]]]:
+        """The best logit and passage of each `wanted` label that may fire, and each `forced` one.
+
+        Both are sums of `bits`.
+        """
+        best: dict[str, tuple[float, list[str]]] = {}
         for passage in passages:
             features = features_of(passage, marks)
-            total, size = model.total(features), len(features)
-            # One addition carries every label that is over its threshold into its lane's top bit.
-            over = (total + (self._lifts.get(size) or self._lift(size))) & model.sign_bits
-            lanes = [model.labels.index(always)] if always else []
-            while over:
-                top = over.bit_length()
-                lanes.append(top // LANE_BITS - 1)
-                over ^= 1 << top - 1
-            sums = self._credible(passage, total, lanes) if lanes else ()
-            for lane in lanes:
-                label = model.labels[lane]
-                logit = model.bias[lane] + model.step[lane] * sums[lane] * size**-model.damping
-                if label not in best or logit - penalty > best[label].logit:
-                    best[label] = Score(logit - penalty, passage)
+            total, size = self.model.total(features), len(features)
+            if over := (total + (self._lifts.get(size) or self._lift(size))) & wanted | forced:
+                penalty = PASSAGE_PENALTY * math.log(len(passages))
+                for label, logit in self._logits(passage, total, size, over):
+                    if label not in best or logit - penalty > best[label][0]:
+                        best[label] = logit - penalty, passage
         return best
 
-    def _credible(self, passage: list[str], total: int, lanes: list[int]) -> Sequence[float]:
-        """The sums by lane, less most of what doubtful clauses added to them."""
+    def _logits(
+        self, passage: list[str], total: int, size: int, over: int
+    ) -> list[tuple[str, float]]:
         model = self.model
-        sums: list[float] = list(model.unpack(total))
-        if min(lanes) >= len(STATES):
-            return sums
-        for clause, states in doubtful_clauses(passage):
-            added = model.unpack(model.total(ngrams(clause)))
-            for lane in set(lanes):
-                if model.labels[lane] in states and added[lane] > 0:
-                    sums[lane] -= DOUBT * added[lane]
-        return sums
+        sums, scale = model.unpack(total), size**-model.damping
+        doubts = list(doubtful_clauses(passage)) if passage and over & self.state_bits else ()
+        logits = []
+        while over:
+            top = over.bit_length()
+            over ^= 1 << (top - 1)
+            lane = top // LANE_BITS - 1
+            label, weight = model.labels[lane], float(sums[lane])
+            for clause, states in doubts:
+                if label in states:
+                    weight -= DOUBT * max(0, model.unpack(model.total(ngrams(clause)))[lane])
+            logits.append((label, model.bias[lane] + model.step[lane] * weight * scale))
+        return logits[::-1]
 
     def _lift(self, size: int) -> int:
         model = self.model

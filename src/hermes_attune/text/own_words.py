@@ -2,7 +2,7 @@
 
 import re
 
-from .pasted import typed_lines
+from .pasted import typed_lines, typed_part
 
 HEAD_CHARS = 1_200
 TAIL_CHARS = 600
@@ -52,7 +52,8 @@ def own_words(typed: str) -> str:
         text = _CONTROL.sub("", text)
     if ":" in text or "：" in text:
         text = _without_material(text)
-    prose = "\n".join(filter(None, typed_lines(text.strip().split("\n"))))
+    text = text.strip()
+    prose = "\n".join(typed_lines(text.split("\n"))) if "\n" in text else typed_part(text)
     if len(prose) > HEAD_CHARS + TAIL_CHARS:
         return f"{prose[: HEAD_CHARS - 1].rstrip()}\n{prose[-TAIL_CHARS:].lstrip()}"
     return prose

@@ -43,6 +43,8 @@ _CODE_BY_COMPANY = re.compile(
     r"(?:#|--|\*|%) |[+-]\S|[a-z_][\w.-]*:(?: \S+)?$"
     r"|(?:if|for|while|else|elif|try|except|finally|with|case)\b.*:$|return\b"
 )
+# A pasted line nearly always has one of these, and a typed one seldom does.
+_MACHINE_MARK = re.compile(r"[:=(\[<>|$#/@❯➜│]")
 _LIST_ITEM = re.compile(r"[-*•] |\d+[.)] ")
 _PERSON = (
     r"(?i:i|i'?m|i'?ve|my|we|you|u|why|what|whats|how|any|can you|could you|please|pls|help|still"
@@ -57,9 +59,6 @@ _AFTERTHOUGHT = re.compile(rf"(?:\.\.\.|…| -- | — | <-+ ?)\s*(?=\w)|(?:[.,!?
 
 def typed_lines(lines: list[str]) -> Iterator[str]:
     """The stripped lines that are a person's prose."""
-    if len(lines) == 1:
-        yield _typed_part(lines[0].strip())
-        return
     stripped = [line.strip() for line in lines]
     code = [_is_code(line, bare) for line, bare in zip(lines, stripped, strict=True)]
     in_output, prompt_at = False, -1
@@ -80,7 +79,10 @@ def _ends_output(line: str, *, under_prompt: bool) -> bool:
     return bool(_PERSON_AGAIN.match(line)) and not (under_prompt and line[0].isupper())
 
 
-def _typed_part(line: str) -> str:
+def typed_part(line: str) -> str:
+    """What a person typed of a message that is one line."""
+    if not _MACHINE_MARK.search(line) and not line.startswith(("npm ", "Kernel panic")):
+        return line
     if not (_OUTPUT.match(line, 0, _LOOKED_AT) or _CODE.match(line, 0, _LOOKED_AT)):
         return line
     after = None if line.startswith(">") else _AFTERTHOUGHT.search(line)
