@@ -44,8 +44,8 @@ Call = dict[str, Any]
 class Task:
     text: str
     tool: str
-    values: Mapping[str, str]
-    """For each argument that matters, a pattern that its value must contain."""
+    values: Mapping[str, str | None]
+    """For each argument that matters, a pattern that its value must contain, or None for none."""
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,15 @@ def score(task: Task, call: Call, toolbox: Toolbox) -> dict[str, bool]:
     strict = Draft202012Validator({**schema, "additionalProperties": False})
     valid = right and isinstance(arguments, dict) and strict.is_valid(arguments)
     filled = valid and all(
-        name in arguments and re.search(pattern, str(arguments[name]), re.IGNORECASE)
-        for name, pattern in task.values.items()
+        _fits(arguments.get(name), pattern) for name, pattern in task.values.items()
     )
     return dict(zip(MEASURES, (right, valid, filled), strict=True))
+
+
+def _fits(value: object, pattern: str | None) -> bool:
+    if value is None or pattern is None:
+        return value is pattern
+    return bool(re.search(pattern, str(value), re.IGNORECASE))
 
 
 def describe(arm: str, trials: Sequence[Trial], full: Sequence[Trial]) -> str:

@@ -14,9 +14,12 @@ from hermes_attune.routing.additions import find_additions
 from hermes_attune.routing.folding import MAX_MANUAL_CHARS, first_sentence, fold
 from hermes_attune.routing.holding import Gate
 from hermes_attune.routing.manuals import Manual, held_answer, is_held
+from hermes_attune.routing.plan import expected_tools
+from hermes_attune.routing.prediction import Prediction
 from hermes_attune.routing.tool import Tool
 from hermes_attune.routing.toolbox import CORE, Toolbox, recognise
 from hermes_attune.routing.turn_router import fold_entries
+from hermes_attune.settings.routing import RoutingSettings
 from hermes_attune.text.history import NOTE
 from hermes_attune.text.note import wrap
 
@@ -191,6 +194,24 @@ def test_a_small_tool_folds_only_with_a_toolset_that_is_held_once():
     assert list(toolbox_of(skills_list=200, skill_manage=4_000).folds) == ["skill_manage"]
     assert list(toolbox_of(mcp__s__small=200, mcp__s__big=7_000).folds) == ["mcp__s__big"]
     assert len(toolbox_of(mcp__s__small=200, mcp__s__big=900).folds) == 2
+
+
+@pytest.mark.parametrize(
+    ("prediction", "expected"),
+    [
+        (Prediction(("cronjob",), 0.9, ("cronjob",)), ["cronjob"]),
+        (Prediction(("cronjob",), 0.6, ("cronjob",)), []),
+        (Prediction(("skills",), 0.9, ("skill_view", "skill_manage")), ["skill_view"]),
+        (Prediction(("skills",), 0.9, ("skill_manage",)), ["skill_view", "skill_manage"]),
+        (Prediction(("web", "cronjob"), 0.9, ("web_search",), {"cronjob": 0.05}), []),
+        (Prediction((), 0.1, ("mcp__s__x",)), ["mcp__s__x"]),
+        (Prediction((), 0.6, ("mcp__s__x",)), []),
+        (Prediction((), 0.9, ()), []),
+    ],
+)
+def test_which_tools_a_prediction_points_at(prediction, expected):
+    toolbox = toolbox_of(cronjob=900, skill_view=900, skill_manage=900, mcp__s__x=900)
+    assert expected_tools(prediction, toolbox, RoutingSettings()) == expected
 
 
 def test_pins_name_tools_toolsets_and_servers():

@@ -22,7 +22,7 @@ def advise(moment: Moment) -> Contribution:
     tools = toolbox.tools if toolbox else ()
     prediction = predict(moment.typed, turn.history, home=moment.host.home, tools=tools)
     advice = Contribution(details={"route": describe(prediction)})
-    if plans.is_confident(prediction, settings):
+    if plans.expects_a_tool(prediction, settings):
         if settings.mode == "hint":
             advice.items += _hint(moment, prediction, toolbox)
         elif plan and toolbox:
@@ -41,7 +41,7 @@ def describe(prediction: Prediction) -> dict[str, object]:
 
 def _hint(moment: Moment, prediction: Prediction, toolbox: Toolbox | None) -> list[Item]:
     if toolbox:
-        names = plans.expected_tools(prediction, toolbox)
+        names = plans.expected_tools(prediction, toolbox, moment.settings.routing)
     else:  # no request has been seen yet
         names = [name for each in plans.likely_toolsets(prediction) for name in TOOLSETS[each]]
     rank = {name: position for position, name in enumerate(prediction.tools)}
@@ -55,7 +55,8 @@ def _hint(moment: Moment, prediction: Prediction, toolbox: Toolbox | None) -> li
 
 def _manuals(moment: Moment, prediction: Prediction, plan: Plan, toolbox: Toolbox) -> list[Item]:
     folds = plan.folds(toolbox)
-    wanted = [folds[n].manual for n in plans.expected_tools(prediction, toolbox) if n in folds]
+    expected = plans.expected_tools(prediction, toolbox, moment.settings.routing)
+    wanted = [folds[name].manual for name in expected if name in folds]
     if not wanted:
         return []
     found = find_additions([each for each in moment.turn.history if each.get("role") != "user"])

@@ -36,22 +36,27 @@ class Plan:
         return toolbox.folds_except(self.whole)
 
 
-def is_confident(prediction: "Prediction", settings: RoutingSettings) -> bool:
-    return prediction.confidence >= settings.confidence_threshold
-
-
 def choose(prediction: "Prediction | None", toolbox: Toolbox, settings: RoutingSettings) -> Plan:
     """The plan for a conversation whose first message gave this prediction."""
-    predicted: list[str] = []
-    if prediction and is_confident(prediction, settings):
-        predicted = expected_tools(prediction, toolbox)
-    elif settings.fallback != "fold":
+    confident = prediction is not None and prediction.confidence >= settings.confidence_threshold
+    if not confident and settings.fallback != "fold":
         return Plan()
+    predicted = expected_tools(prediction, toolbox, settings) if prediction else []
     return Plan(True, settings.pinned).keeping(predicted)
 
 
-def expected_tools(prediction: "Prediction", toolbox: Toolbox) -> list[str]:
-    """The listed tools that a prediction points at."""
+def expects_a_tool(prediction: "Prediction", settings: RoutingSettings) -> bool:
+    """A tool that is not built in has no toolset, and shows as doubt that no tool is needed."""
+    chance = prediction.confidence if prediction.toolsets else 1 - prediction.confidence
+    return bool(prediction.tools) and chance >= settings.confidence_threshold
+
+
+def expected_tools(
+    prediction: "Prediction", toolbox: Toolbox, settings: RoutingSettings
+) -> list[str]:
+    """The listed tools that a prediction points at. None if it is under the threshold."""
+    if not expects_a_tool(prediction, settings):
+        return []
     likely = likely_toolsets(prediction)
     # A message that needs `skill_view` rarely needs `skill_manage`, which is in the same toolset.
     entire = [name for name in likely if not has_core(name)]

@@ -100,9 +100,7 @@ def _requests(
     requests = []
     last_at = float("-inf")
     for exchange, prediction in zip(conversation.exchanges, predictions, strict=True):
-        expected: list[str] = []
-        if prediction and plans.is_confident(prediction, settings):
-            expected = plans.expected_tools(prediction, toolbox)
+        expected = plans.expected_tools(prediction, toolbox, settings) if prediction else []
         for step in exchange.steps:
             chars = conversation.system_prompt_chars + step.context_chars
             calls = [toolbox.listed_name(name) for name in step.tools]
