@@ -23,8 +23,9 @@ SIGNS = ("always", "wording", "names_a_tool", "is_talk")
 
 _LANE_OF = {label: lane for lane, label in enumerate(LABELS)}
 _SURELY_ALONE = 0.06
-_CALLED_WEIGHT = 0.5
+_CALLED_WEIGHT = 0.7
 _REQUEST_WEIGHT = 0.8
+_REPORT_WEIGHT = 0.5
 _TALK_WEIGHT = 0.25
 
 
@@ -72,8 +73,10 @@ class Classifier:
         """Pool the offer, the request behind it, and the tools just used."""
         pooled = [0.0] * len(LABELS)
         said = [text for text in dict.fromkeys((context.last_sentence, context.closing)) if text]
+        # After tools have run, words that ask nothing are a report rather than an offer.
+        say = _REPORT_WEIGHT if context.called and not context.asked else 1.0
         for text in said:
-            _pool(pooled, self._topic_of(features_of(text)), 1 / len(said))
+            _pool(pooled, self._topic_of(features_of(text)), say / len(said))
         weight = _REQUEST_WEIGHT
         for request in context.requests:
             features = features_of(request)

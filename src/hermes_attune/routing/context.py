@@ -26,11 +26,15 @@ class Context:
         texts = (text_of(message.get("content")).strip() for message in self._last_answer())
         return without_notes(next(filter(None, texts), ""))[-_CLOSING_CHARS:]
 
+    @property
+    def asked(self) -> bool:
+        return _has_question(self.closing)
+
     @cached_property
     def last_sentence(self) -> str:
         """The last question if there is one, since pleasantries often follow it."""
         sentences = [each for each in _SENTENCE_END.split(self.closing) if each]
-        questions = [each for each in sentences if "?" in each or "？" in each]
+        questions = [each for each in sentences if _has_question(each)]
         return (questions or sentences or [""])[-1]
 
     @cached_property
@@ -52,6 +56,10 @@ class Context:
                 return
             if message.get("role") == "assistant":
                 yield message
+
+
+def _has_question(text: str) -> bool:
+    return "?" in text or "？" in text
 
 
 def _called(calls: object) -> list[str]:

@@ -13,7 +13,7 @@ from .tool_choice import MAX_TOOLS, Offer, offer_of, tools_of_toolsets
 
 MAX_TOOLSETS = 3
 _LEAST_SHARE = 0.002
-_WEAK_MATCH = 0.3
+_WEAK_MATCH = 0.2
 _TOOLSET_LANES = range(1, len(LABELS))
 
 

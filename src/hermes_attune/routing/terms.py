@@ -1,6 +1,7 @@
 """The terms by which a request is matched to a tool's description."""
 
 import re
+from collections import Counter
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -17,6 +18,10 @@ _LONGEST_UNSPACED_WORD = 7
 _HEAD_CHARS = 900
 _TAIL_CHARS = 300
 _REPEATED = 0.25
+_VAGUE = 0.4
+# A host and a file's name say what a request is about; the rest of an address is noise.
+_URL = re.compile(r"https?://(?:www\.)?([^\s/]+)[!-~]*")
+_FOLDERS = re.compile(r"(?<![\w/])[~.]?/(?:[\w.-]+/)+")
 _IMPLIED = (
     (re.compile(r"://"), "url fetch"),
     (re.compile(r"(?<![\w/:])[~.]?/[\w.-]+/|~/|[A-Z]:\\|\w\.(?:md|txt|json|csv|log)\b"), "file"),
@@ -46,10 +51,18 @@ def request_terms(text: str) -> dict[str, float]:
     if len(text) > _HEAD_CHARS + _TAIL_CHARS:
         text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
     implied = [words for pattern, words in _IMPLIED if pattern.search(text)]
-    weights: dict[str, float] = {}
-    for term in terms_of(" . ".join([text, *implied])):
-        weights[term] = min(weights[term] + _REPEATED, 2.0) if term in weights else 1.0
-    return weights
+    if "/" in text:
+        text = _FOLDERS.sub(" ", _URL.sub(r" \1 ", text))
+    counts = Counter(terms_of(" . ".join([text, *implied])))
+    return {
+        term: _weight_of(term) * min(1 + _REPEATED * (count - 1), 2.0)
+        for term, count in counts.items()
+    }
+
+
+def _weight_of(term: str) -> float:
+    """Less for words such as "get" that fit any request, however few tools happen to use them."""
+    return _VAGUE if term in _vague_terms() else 1.0
 
 
 def split_name(name: str) -> str:
@@ -113,3 +126,8 @@ def concepts() -> dict[str, tuple[str, ...]]:
 @cache
 def _stop_words() -> frozenset[str]:
     return frozenset(words_of((LEXICON / "stop_words.txt").read_text(encoding="utf-8")))
+
+
+@cache
+def _vague_terms() -> frozenset[str]:
+    return frozenset(terms_of((LEXICON / "vague_words.txt").read_text(encoding="utf-8")))
