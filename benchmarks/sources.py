@@ -21,8 +21,8 @@ from hermes_attune import Attune, Turn
 from hermes_attune.hermes.adapter import Adapter
 from hermes_attune.store import journal
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "sources"))
-from every_source import every_source
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from rig.services.everything import every_source
 
 ROUNDS = 40
 HISTORY_MESSAGES = 10_000
@@ -138,13 +138,13 @@ def main() -> None:
         for home in homes:
             home.mkdir()
         os.environ["HERMES_HOME"] = str(homes[1])
-        os.environ["TERMINAL_CWD"] = str(Path(root, "shop"))
-        with every_source(homes[1], Path(root)) as (sources, _):
+        os.environ["TERMINAL_CWD"] = str(Path(root, "widgets"))
+        with every_source(homes[1], Path(root)) as services:
             # The history holds the messages' words, so that recall has real work to do.
             language = Language(1, " ".join(MESSAGES["shows a state"]).split())
             write_history(homes[1] / "state.db", HISTORY_MESSAGES, language)
             install_skills(homes[1], language)
-            profiles = Profile(homes[0], {}), Profile(homes[1], sources)
+            profiles = Profile(homes[0], {}), Profile(homes[1], services.settings)
             compare(*profiles)
             profiles[1].adapter.profiles.engine().close()
     for blocking in (False, True):

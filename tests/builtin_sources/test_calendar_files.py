@@ -1,9 +1,11 @@
+import re
 import sys
 from datetime import UTC, date, datetime, timedelta
 
 import icalendar
 import pytest
 import recurring_ical_events
+from dateutil import rrule
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -80,12 +82,18 @@ def test_dates_and_floating_times_are_the_same_in_every_zone(bench, place):
             zone(r"(UTC+02:00) Athens\, Bucharest", "+0200"),
             "10:00",
         ),
+        ('"(UTC-05:00) Eastern Time (US & Canada)"', "", "17:00"),
+        ("(UTC+01:00) Amsterdam, Berlin, Bern", "", "11:00"),
+        ("GMT+0200", "", "10:00"),
+        ("UTC+05:30", "", "06:30"),
+        ('"tzone://Microsoft/Utc"', "", "12:00"),
         ("Customized Time Zone", zone("Customized Time Zone", "+0100"), "11:00"),
         ("Customized Time Zone", zone("Customized Time Zone", "-0300"), "15:00"),
     ],
 )
 def test_zones_as_calendar_programs_name_them(bench, name, definition, shown):
     event = component("Call", f"DTSTART;TZID={name}:20260302T120000")
+    bench.now -= 6 * 3_600
     assert agenda(bench, event, definition) == f'Mon 2 Mar: {shown} "Call".'
 
 
@@ -132,6 +140,9 @@ def test_deadlines_are_due_overdue_or_done(bench):
         (*AT_TEN, "RRULE:FREQ=DAILY;INTERVAL=0"),
         (*AT_TEN, "RRULE:FREQ=SECONDLY"),
         (*AT_TEN, "RRULE:FREQ=DAILY", "EXDATE:tomorrow"),
+        (*AT_TEN, "RRULE:FREQ=MINUTELY;BYSETPOS=2"),
+        (*AT_TEN, "RRULE:FREQ=YEARLY;RSCALE=CHINESE"),
+        (*AT_TEN, "RRULE:FREQ=DAILY", "EXRULE:FREQ=WEEKLY"),
         (*AT_TEN, "BEGIN:VALARM"),
         (*AT_TEN, "RRULE FREQ=DAILY"),
         ("DTSTART:2 March",),
@@ -154,6 +165,86 @@ def test_a_rule_with_spaces_is_mended(bench):
     assert agenda(bench, component("Sync", *AT_TEN, rule)) == (
         'Mon 2 Mar: 10:00-10:30 "Sync". Fri 6 Mar: 10:00-10:30 "Sync".'
     )
+
+
+NOON = "DTSTART;TZID=Europe/Berlin:20260202T120000"
+WEEKLY = "RRULE:FREQ=WEEKLY"
+
+
+@pytest.mark.parametrize(
+    ("lines", "days"),
+    [
+        ((NOON, "RRULE:FREQ=DAILY;UNTIL=20260303"), [2, 3]),
+        (("DTSTART;VALUE=DATE:20260224", f"{WEEKLY};UNTIL=20260302T230000Z"), [3]),
+        (("DTSTART;VALUE=DATE:20260224", f"{WEEKLY};UNTIL=20260302T235959Z"), []),
+        ((NOON, WEEKLY, "EXDATE;TZID=Europe/Berlin:20260302T120000,"), [9]),
+        ((NOON, WEEKLY, "EXDATE:", "DTEND:"), [2, 9]),
+        ((NOON, f"{WEEKLY};COUNT=-1;X-EVOLUTION-ENDDATE=20270101T000000Z"), [2, 9]),
+        (("DTSTART;VALUE=DATE:20200303", "RRULE:RSCALE=GREGORIAN;FREQ=YEARLY;SKIP=FORWARD"), [3]),
+        (("DTSTART:2026-03-03T12:00:00.000Z", "RDATE:20260304T1200Z"), [3, 4]),
+        ((NOON, "RRULE:FREQ=MONTHLY;BYDAY=FR;BYMONTHDAY=13"), [13]),
+    ],
+)
+def test_a_series_as_exporters_bend_it(bench, lines, days):
+    text = agenda(bench, component("Sync", *lines))
+    assert [int(each) for each in re.findall(r"(\d+) Mar:", text)] == days
+    assert "Incomplete" not in text
+
+
+@pytest.mark.parametrize("rule", ["DAILY;BYMONTH=2;BYMONTHDAY=30", "WEEKLY;BYDAY=MO;BYSETPOS=2"])
+def test_a_rule_that_never_matches_is_not_followed_to_the_year_9999(bench, rule, monkeypatch):
+    years, rebuild = set(), rrule._iterinfo.rebuild
+    monkeypatch.setattr(
+        rrule._iterinfo, "rebuild", lambda self, *at: years.add(at[0]) or rebuild(self, *at)
+    )
+    text = agenda(bench, component("Once", *AT_TEN, f"RRULE:FREQ={rule}"))
+    assert text == 'Mon 2 Mar: 10:00-10:30 "Once".'
+    assert 0 < len(years) < 60
+
+
+def test_every_way_of_cancelling(bench):
+    def series(title, master, instance):
+        lines = ("RECURRENCE-ID;TZID=Europe/Berlin:20260302T120000", instance)
+        return [component(title, *each, uid=title) for each in ((NOON, WEEKLY, master), lines)]
+
+    assert agenda(
+        bench,
+        *series("Skipped once", "STATUS:CONFIRMED", "STATUS:CANCELLED"),
+        *series("Called off", "STATUS:CANCELLED", "DTSTART:20260303T150000Z"),
+        *(component(f"{word} Review", *AT_TEN) for word in ("Abgesagt:", "Declined:", "已取消：")),
+    ) == ('Mon 9 Mar: 11:00 "Skipped once".')
+    assert agenda(bench, "METHOD:CANCEL", component("Review", *AT_TEN)) == EMPTY
+
+
+def test_events_that_share_a_uid_are_all_listed_unless_one_is_newer(bench):
+    first, second = (component("Bins", f"DTSTART:2026030{day}", uid="a") for day in (3, 4))
+    assert agenda(bench, first, second) == 'Tue 3 Mar: all day "Bins". Wed 4 Mar: all day "Bins".'
+    newer = second.replace("UID:a", "UID:a\nSEQUENCE:1")
+    assert agenda(bench, first, newer) == 'Wed 4 Mar: all day "Bins".'
+
+
+def test_outlooks_own_busy_status_counts(bench):
+    event = component("Maybe", *AT_TEN, "STATUS:CONFIRMED", "X-MICROSOFT-CDO-BUSYSTATUS:TENTATIVE")
+    assert agenda(bench, event).endswith('"Maybe" (tentative).')
+
+
+@pytest.mark.parametrize("start", ["DTSTART:20260301T100000Z", "DTSTART;VALUE=DATE:20260310"])
+def test_a_tasks_start_does_not_move_its_deadline(bench, start):
+    task = component("Rent", start, "DUE;VALUE=DATE:20260303", kind="VTODO")
+    assert agenda(bench, task) == 'Tue 3 Mar: "Rent" is due.'
+
+
+@pytest.mark.parametrize(
+    ("place", "shown"),
+    [
+        ("meet.example/j/12?pwd=abcDEF", "meet.example/…"),
+        ("Passcode: 991122", "Passcode: …"),
+        (r"+1 555 0100\,\,123456# PIN 4432", "+1 555 0100… PIN …"),
+        ("Password reset training", "Password reset training"),
+    ],
+)
+def test_passcodes_typed_by_hand_are_masked(bench, place, shown):
+    assert agenda(bench, component("Call", *AT_TEN, f"LOCATION:{place}")).endswith(f"({shown}).")
 
 
 CLEAN = calendar(component("Café 会議", *AT_TEN))

@@ -1,72 +1,26 @@
 """The six sources together, in real Hermes, each against its stand-in."""
 
-import contextlib
-import time
-from types import SimpleNamespace
-
 import pytest
 
-from rig.services.bench import write_secrets
-from rig.services.calendars import Feed, calendar, meeting
-from rig.services.github import REPOSITORY, GitHub, pull_request
-from rig.services.health import NeuroSkill
-from rig.services.imap import Imap
-from rig.services.open_meteo import OpenMeteo
-from rig.services.repositories import commit, repository
+from rig.services.everything import every_source
 from rig.services.server import Response
 
 QUESTIONS = {
-    "what is on my calendar today?": ['"Dentist"'],
+    "what is on my calendar?": ['"Dentist"'],
     "what is the weather, will it rain today?": ["Now in Leeds", "Open-Meteo.com"],
     "how did I sleep last night?": ["5 h 15 min", "not a diagnosis"],
     "why is my laptop so slow?": ["Memory: ", "Most memory"],
+    "any unread email?": ["No unread mail"],
     "is CI failing on my pull request?": ['#7 "Add retries"', '"Add the parser"', "No unread mail"],
 }
 
 
 @pytest.fixture
 def services(hermes, tmp_path):
-    with contextlib.ExitStack() as stack:
-        kinds = {
-            "feed": Feed,
-            "sky": OpenMeteo,
-            "headset": NeuroSkill,
-            "github": GitHub,
-            "mail": Imap,
-        }
-        each = SimpleNamespace(
-            **{name: stack.enter_context(kind()) for name, kind in kinds.items()}
-        )
-        each.feed.text = calendar(meeting("Dentist", time.time() + 3 * 3_600))
-        each.github.review_requests = [pull_request(7, "Add retries")]
-        clone = repository(tmp_path / "widgets", f"https://github.com/{REPOSITORY}")
-        commit(clone, "Add the parser")
-        write_secrets(
-            hermes.home,
-            ATTUNE_CALENDAR_URL=each.feed.address,
-            ATTUNE_GITHUB_TOKEN=GitHub.TOKEN,
-            ATTUNE_IMAP_PASSWORD=each.mail.password,
-            ATTUNE_NEUROSKILL_TOKEN=NeuroSkill.TOKEN,
-        )
-        stack.callback((hermes.home / ".env").unlink)
-        accounts = {
-            "github_url": each.github.url,
-            "imap_url": each.mail.url,
-            "imap_user": Imap.USER,
-        }
-        sources = {
-            "asked_wait_s": 10,
-            "system": True,
-            "activity": {"repositories": [str(clone)]},
-            "calendar": {"urls": ["${ATTUNE_CALENDAR_URL}"]},
-            "weather": each.sky.options,
-            "health": {"neuroskill_url": each.headset.url},
-            "notifications": accounts,
-        }
-        hermes.set(owners=["telegram:1"], context_sources=sources)
-        # Polling must have stopped before the stand-ins give up their ports.
-        stack.callback(hermes.reset)
+    with every_source(hermes.home, tmp_path) as each:
+        hermes.set(owners=["telegram:1"], context_sources=each.settings | {"asked_wait_s": 10})
         yield each
+        hermes.reset()  # polling must have stopped before the stand-ins give up their ports
 
 
 def test_each_question_is_answered_from_its_service(hermes, services):
@@ -77,17 +31,17 @@ def test_each_question_is_answered_from_its_service(hermes, services):
     hermes.say("rename the variable x to total")
     assert not any(facts[0] in hermes.last_note for facts in QUESTIONS.values())
     logs = "".join(log.read_text("utf-8") for log in (hermes.home / "logs").glob("*.log"))
-    for secret in (Feed.SECRET, GitHub.TOKEN, NeuroSkill.TOKEN, services.mail.password):
+    for secret in services.secrets:
         assert secret not in logs + str(hermes.model.requests)
     assert hermes.refused == []
 
 
 def test_a_guest_or_a_group_causes_no_request_and_a_failure_costs_no_turn(hermes, services):
-    question = "what is on my calendar today?"
+    question = "what is on my calendar?"
     hermes.chat(question, user="2", chat_id=hermes.chat_id + "2")
     hermes.chat(question, chat_type="group", chat_id=hermes.chat_id + "3")
     assert "Dentist" not in str(hermes.model.requests)
-    assert services.feed.requests + services.github.requests + services.headset.requests == []
+    assert services.requests() == []
     services.github.outage = Response(status=500)
     hermes.chat(question)
     assert '"Dentist"' in hermes.last_note

@@ -304,7 +304,7 @@ def test_forget_erases_what_was_fetched_for_a_person(converse):
     chat = converse(Gauge(topics=["tides"]))
     chat.say("#tides", **OWNER)
     assert answered(chat, "gauge")
-    chat.workspace.store.forget("telegram:1", "telegram:11")
+    chat.workspace.store.forget("telegram:1")
     assert not answered(chat, "gauge")
 
 

@@ -2,9 +2,8 @@
 
 import sys
 
-from every_source import TOKEN, every_source
-
 from hermes_attune.sources.status import statuses
+from rig.services.everything import every_source
 
 PATIENT = {"asked_wait_s": 10, "unasked_wait_s": 10}
 TOPICS = {"topics": {name: [f"#{name}"] for name in ("recall", "debugging", "tokyo")}}
@@ -20,26 +19,26 @@ def test_all_nine_reach_their_owner_in_one_note_and_nobody_else(fresh_hermes, tm
         "gateway.runner.session_store.reset_session('agent:main:telegram:dm:11')", "chat"
     )
     question = "which billing queue did we choose? #recall #debugging"
-    with every_source(hermes.home, tmp_path) as (sources, requested):
-        hermes.set(context_sources=sources | PATIENT)
+    with every_source(hermes.home, tmp_path) as services:
+        hermes.set(context_sources=services.settings | PATIENT)
         hermes.chat(question, chat_id="22", user="2")
         assert "(data" not in hermes.last_note
         hermes.chat(question, chat_id="-5", chat_type="group")
         assert "(data" not in hermes.last_note
-        assert requested == []
+        assert services.requests() == []
 
         hermes.chat(question, chat_id="11")
         note = hermes.last_note
         expected = [
-            "Local time: ", "% full", "Add the cart", "Dentist", "Thunderstorm", "drowsiness",
-            "review", "Reproduce it.", "Use RabbitMQ.",
+            "Local time: ", "% full", "Add the parser", "Dentist", "Thunderstorm", "drowsiness",
+            "review request", "Reproduce it.", "Use RabbitMQ.",
         ]  # fmt: skip
         assert [each for each in expected if each not in note] == [], note
         assert "Kafka" not in note
-        assert TOKEN not in note
+        assert not any(secret in note for secret in services.secrets)
         hermes.chat("ok", chat_id="11")
         assert "Dentist" not in hermes.last_note
-        assert "Add the cart" not in hermes.last_note
+        assert "Add the parser" not in hermes.last_note
     assert hermes.refused == []
 
 

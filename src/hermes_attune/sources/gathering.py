@@ -51,18 +51,23 @@ class Sources:
                     part.dropped[ITEM_PREFIX + entry.name] = "it is tied to another owner"
         if not visible:
             return part
-        turn = self._source_turn(moment, visible)
+        mentions = {
+            each.name: each.traits.mentioned(moment.words, moment.notes) for each in visible
+        }
+        fired = [*moment.signals, *moment.topics]
+        asked = sum(bool(mentions[e.name]) or not e.topics.isdisjoint(fired) for e in visible)
+        turn = self._source_turn(moment, asked)
         for entry in visible:
             if entry.traits.inline:
                 _add_inline(entry, turn, moment, part)
         if others := [entry for entry in visible if not entry.traits.inline]:
-            self._poller().gather(moment, turn, others, part, began)
+            self._poller().gather(moment, turn, others, mentions, part, began)
         return part
 
     def warm(self, moment: Moment, likely: Collection[str]) -> None:
         """Fetch in the background the topics that a later message is likely to ask about."""
         if likely and moment.live and (entries := self._visible(moment.speaker)):
-            turn = replace(self._source_turn(moment, []), signals={})
+            turn = replace(self._source_turn(moment, 1), signals={}, words="")
             self._poller().warm(turn, entries, likely)
 
     def conditions(self, moment: Moment) -> list[Alert]:
@@ -106,9 +111,7 @@ class Sources:
                 self._polling = Polling(self._workspace.store, self._registry)
             return self._polling
 
-    def _source_turn(self, moment: Moment, entries: list[Registered]) -> SourceTurn:
-        fired = [*moment.signals, *moment.topics]
-        asked = sum(not entry.topics.isdisjoint(fired) for entry in entries)
+    def _source_turn(self, moment: Moment, asked: int) -> SourceTurn:
         share = (moment.settings.budget_chars - RESERVED_CHARS) // max(1, asked) - LABEL_CHARS
         return SourceTurn(
             **vars(moment.turn),

@@ -87,6 +87,22 @@ class BuiltInSource:
     """False for a `per_turn` source that words and sanitises its own lines. Its first line is
     the answer; the rest is sent if there is room."""
 
+    def mentioned(self, words: str, notes: Sequence[str]) -> Mapping[str, float]:
+        """Topics for this source alone, when the words plainly ask for what it knows."""
+        if not self.topics:
+            return {}
+        from .toolkit.mentions import mentioned
+
+        return mentioned(self.name, words)
+
+    def variant(self, turn: SourceTurn) -> str:
+        """What `fetch` reads from the message. Each value has its own cached answer."""
+        return ""
+
+    def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
+        """Whether this `fetch` says everything that `poll` would."""
+        return True
+
     def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
         """Whether a `per_turn` fetch is worth making. This runs on the turn's own thread."""
         return True

@@ -12,6 +12,7 @@ from .running.registered import key_prefix
 from .time import LEAD
 
 State = Literal["off", "unused", "ok", "failing", "limited"]
+_NOT_ANSWERS = ("failure:", "limit:", "covered:")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def _status(name: str, options: SourceOptions, store: Store) -> Status:
     newest: dict[str, Record] = {}
     for key, _, _, row in sorted(store.scan(prefix), key=lambda found: found[3][0]):
         newest[key.removeprefix(prefix)] = Record(*row)
-    answers = [each for key, each in newest.items() if not key.startswith(("failure:", "limit:"))]
+    answers = [each for key, each in newest.items() if not key.startswith(_NOT_ANSWERS)]
     answers = _sent_times(store) if name == "time" else answers
     said = [each for each in answers if each.value and isinstance(each.value, str)]
     failures = [each for key, each in newest.items() if key.startswith("failure:")]

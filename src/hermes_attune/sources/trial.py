@@ -10,6 +10,7 @@ from .protocol import SourceTurn
 from .running import calls, needs
 from .running.refresher import Refresher
 from .running.registry import load_one
+from .toolkit.kept import afresh
 from .zones import zone_of
 
 
@@ -21,7 +22,8 @@ def try_source(workspace: Workspace, name: str) -> str:
     options = workspace.settings().context_sources.by_name()[name]
     entry = load_one(name, options, workspace, calls.CALL_TIMEOUT_S)
     person = options.owner or LOCAL
-    turn = SourceTurn("", cwd=str(Path.cwd()), zone=zone_of(workspace, person))
+    zone, now = zone_of(workspace, person), workspace.store.clock()
+    turn = SourceTurn("", cwd=str(Path.cwd()), zone=zone, now=now)
     if entry.traits.inline:
         wanted = [needs.Need(entry, "fetch", person, 0, arguments=(turn, {}))]
     elif entry.traits.per_turn:
@@ -36,7 +38,8 @@ def try_source(workspace: Workspace, name: str) -> str:
         wanted.append(needs.standing(entry, "alerts", person, turn.cwd))
     refresher = Refresher(workspace.store)
     try:
-        outcomes = [refresher.start(need, insist=True).outcome for need in wanted]
+        with afresh():
+            outcomes = [refresher.start(need, insist=True).outcome for need in wanted]
         wait(outcomes)
         return "\n".join(filter(None, (_shown(each.result().value) for each in outcomes)))
     finally:

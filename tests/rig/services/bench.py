@@ -38,8 +38,9 @@ class Bench:
     def poll(self, source, cwd=""):
         return run_inline(source.poll_in(str(cwd)) if cwd else source.poll())
 
-    def ask(self, source, *topics, cwd="", room=1_200):
-        turn = SourceTurn("", now=self.now, zone=ZoneInfo(self.zone), cwd=str(cwd), room=room)
+    def ask(self, source, *topics, cwd="", room=1_200, words=""):
+        zone = ZoneInfo(self.zone)
+        turn = SourceTurn(words, words=words, now=self.now, zone=zone, cwd=str(cwd), room=room)
         return run_inline(source.fetch(turn, dict.fromkeys(topics or source.topics, 0.9)))
 
     def signal(self, source, *names):

@@ -3,24 +3,34 @@
 import hashlib
 import logging
 from collections.abc import Mapping, Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from ...alert import Alert
 from ...settings.service_sources import CalendarOptions
 from ...speaker import LOCAL
 from ...workspace import Workspace
 from ..protocol import BuiltInSource, SourceTurn
+from ..toolkit.keywords import fold
 from ..toolkit.phrases import day, quoted, sentences, some
 from ..zones import zone_of
-from .agenda import agenda, describe, is_over
-from .entries import DAYS_AHEAD, Entry, in_zone
+from . import day_words, question
+from .agenda import agenda, asked_days, describe, includes, is_over, matches
+from .entries import DAYS_AHEAD, Entry, Window, in_zone
 from .google import find_script
 from .origins import Origins
+from .question import Question, Span
 
 MENTION_WITHIN_S = 3_600
 DEADLINE_WITHIN_S = 86_400
 ALERT_WITHIN_S = 30 * 60
 NEWS_WITHIN_S = 10 * 60
+SEARCHED_DAYS = 90
+FOLLOW_UP_CHARS = 40
+LEAST_ROOM = 250
+"""For the coming days, after the answer to the question itself."""
+_LOOK_UP = "look-up"
+"""In place of a topic for "when is the …?", which is answered only if a title matches."""
 _PRESSED_FOR_TIME = ("urgency", "overwhelm", "planning")
 
 logger = logging.getLogger(__name__)
@@ -41,6 +51,25 @@ class Source(BuiltInSource):
             or any("://" in each or "${" in each for each in options.urls)
             or (options.google and find_script(workspace.host.home) is not None)
         )
+
+    def mentioned(self, words: str, notes: Sequence[str]) -> Mapping[str, float]:
+        if topics := super().mentioned(words, notes):
+            return topics
+        just_asked = notes and f"\n{self.name} (data, for this" in notes[-1]
+        follows_up = just_asked and len(words) <= FOLLOW_UP_CHARS and words.endswith(("?", "？"))
+        if follows_up and question.read(words, self._now()).days:  # "and Friday?"
+            return {"schedule": 1.0}
+        asks_when = len(words) <= question.BRIEF_CHARS and day_words.WHEN_IS.search(fold(words))
+        return {_LOOK_UP: 1.0} if asks_when else {}
+
+    def variant(self, turn: SourceTurn) -> str:
+        return repr(_question(turn))
+
+    def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
+        asked, today = _question(turn), datetime.fromtimestamp(turn.now, turn.zone).date()
+        if asked.days:
+            return includes(asked.days, today)
+        return "schedule" in topics
 
     async def poll(self) -> str | None:
         now = self._now()
@@ -73,17 +102,36 @@ class Source(BuiltInSource):
 
     async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         now = datetime.fromtimestamp(turn.now, turn.zone)
-        entries, problems = self._read(now)
+        asked = _question(turn)
+        if not (asked.subject or "schedule" in topics):
+            return None
+        searched = Span(now.date(), now.date() + timedelta(SEARCHED_DAYS))
+        days = (searched,) if asked.subject else asked.days
+        # The registry has no older answer to a new question, so it is made from the last copy.
+        entries, problems = self._read(now, days, or_last_copy=bool(days))
         caveat = f" Incomplete: {some(problems, 2)}." if problems else ""
-        return agenda(entries, now, DAYS_AHEAD, turn.room - len(caveat)) + caveat
+        room, parts = turn.room - len(caveat), []
+        if asked.days:
+            parts.append(asked_days(entries, now, asked, room))
+        elif found := matches(entries, now, asked.subject, room):
+            parts.append(found)
+        room -= sum(len(part) + 1 for part in parts)
+        if "schedule" in topics and not asked.only_those and (room >= LEAST_ROOM or not parts):
+            usual = self._read(now, or_last_copy=True)[0] if asked.days else entries
+            parts.append(agenda(usual, now, DAYS_AHEAD, room))
+        return " ".join(parts) + caveat if parts else None
 
     async def alerts(self, now: float) -> Sequence[Alert]:
         moment = datetime.fromtimestamp(now, self._zone())
         entries, _ = self._read(moment)
         return [_alert(each, now) for each in _starting(entries, moment, ALERT_WITHIN_S)]
 
-    def _read(self, now: datetime) -> tuple[list[Entry], list[str]]:
-        listing = self._origins.read(now.timestamp())
+    def _read(
+        self, now: datetime, days: Sequence[Span] = (), *, or_last_copy: bool = False
+    ) -> tuple[list[Entry], list[str]]:
+        usual = Window.around(now.timestamp())
+        window = usual.reaching(days[0].first, days[-1].last) if days else usual
+        listing = self._origins.read(window, usual=window == usual, or_last_copy=or_last_copy)
         for problem in set(listing["problems"]) - self._logged:
             logger.warning("attune: calendar: %s", problem)
         self._logged = set(listing["problems"])
@@ -95,6 +143,15 @@ class Source(BuiltInSource):
 
     def _now(self) -> datetime:
         return datetime.fromtimestamp(self._workspace.store.clock(), self._zone())
+
+
+def _question(turn: SourceTurn) -> Question:
+    # To the hour, and without its zone, so that one reading serves all of a turn's uses.
+    now = datetime.fromtimestamp(turn.now, turn.zone)
+    return _read_question(turn.words[-question.MAX_CHARS :], datetime(*now.timetuple()[:4]))
+
+
+_read_question = lru_cache(maxsize=16)(question.read)
 
 
 def _starting(entries: Sequence[Entry], now: datetime, within_s: float) -> list[Entry]:

@@ -36,6 +36,12 @@ class Window:
         today = datetime.fromtimestamp(now, UTC).date()
         return cls(today - timedelta(2), today + timedelta(DAYS_AHEAD + 2))
 
+    def reaching(self, first: date, last: date) -> "Window":
+        """This one if it holds those days in every zone, else one that does."""
+        if self.first < first and last < self.last - timedelta(1):
+            return self
+        return Window(first - timedelta(2), last + timedelta(3))
+
     @property
     def with_overdue(self) -> "Window":
         return Window(self.first - timedelta(DAYS_OVERDUE), self.last)

@@ -9,29 +9,26 @@ import icalendar
 import recurring_ical_events
 
 from ..toolkit.phrases import plain, quoted
+from . import rules
 from .entries import Listing, Row, Window
 from .outline import may_touch, outlines, value_of
+from .repairs import TIMES, mended
 from .zone_names import ZoneNames, standard_name
 
-MAX_REPEATS = 200_000
-"""A rule is stepped through from its first instance, so this bounds the time for one series."""
-_RULE = re.compile(r"^RRULE[;:].*", re.I | re.M)
-_PER_DAY = {"SECONDLY": 86_400, "MINUTELY": 1_440, "HOURLY": 24}
-_TIMES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
-_OTHERS = "UID|SEQUENCE|SUMMARY|LOCATION|STATUS|TRANSP|COMPLETED|PERCENT-COMPLETE"
-_USED = re.compile(
-    rf"^(?:{'|'.join(_TIMES)}|{_OTHERS}|X-MICROSOFT-CDO-ALLDAYEVENT"
-    r"|(?:BEGIN|END):V(?:EVENT|TODO)|ATTENDEE(?=.*DECLINED))\b.*",
-    re.I | re.M,
+# Outlook keeps a cancelled or declined meeting in a published feed, and changes only its title.
+_CANCELLED_TITLE = re.compile(
+    r"(?:cancell?ed(?: event)?|declined|abgesagt|abgelehnt|cancelad[oa]|annulé|annullat[oa]"
+    r"|geannuleerd|отменено|已取消|キャンセル済み) ?[:：]",
+    re.I,
 )
-# Outlook keeps a cancelled meeting in a published feed, and changes only its title.
-_CANCELLED_TITLE = re.compile(r"cancell?ed( event)?:", re.I)
 
 
 def read(text: str, name: str, window: Window, emails: Collection[str]) -> Listing:
     """A series that cannot be read is named among the problems, and the rest are listed."""
     listing = Listing(rows=[], problems=[])
     for outline in outlines(text, name):
+        if value_of("METHOD", outline.header).upper() == "CANCEL":
+            continue
         zones = ZoneNames(outline.zones)
         default_zone = standard_name(value_of("X-WR-TIMEZONE", outline.header))
         header = f"X-WR-TIMEZONE:{default_zone}\n" if default_zone else ""
@@ -41,8 +38,8 @@ def read(text: str, name: str, window: Window, emails: Collection[str]) -> Listi
             if not may_touch(components, window):
                 continue
             title = quoted(value_of("SUMMARY", components[0]) or "untitled", 40)
-            series, unknown = zones.resolve(_essentials(components))
             try:
+                series, unknown = zones.resolve("\n".join(map(mended, components)))
                 rows = list(_expand(header + series, kind, window, own))
             except Exception as error:  # the libraries raise many kinds for bad input
                 listing["problems"].append(f"{title} in {name} cannot be read ({_cause(error)})")
@@ -56,17 +53,6 @@ def read(text: str, name: str, window: Window, emails: Collection[str]) -> Listi
     return listing
 
 
-def _essentials(components: list[str]) -> str:
-    """Only the lines that are used, so that a fault in any other costs nothing."""
-    lines = (line.rstrip() for each in components for line in _USED.findall(each))
-    return _RULE.sub(_tidy_rule, "\n".join(lines))
-
-
-def _tidy_rule(rule: re.Match[str]) -> str:
-    """Exchange writes `BYDAY=MO, TU`, and others leave a semicolon at the end."""
-    return "".join(rule[0].upper().split()).rstrip(";")
-
-
 def _expand(series: str, kind: str, window: Window, own: Collection[str]) -> Iterator[Row]:
     # Bytes, since a string may be taken for a file's path.
     calendar = icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{series}\nEND:VCALENDAR".encode())
@@ -75,6 +61,9 @@ def _expand(series: str, kind: str, window: Window, own: Collection[str]) -> Ite
         raise ValueError(f"it has no END:{kind} line")
     for component in components:
         _check(component, window)
+    masters = [each for each in components if "RECURRENCE-ID" not in each]
+    if masters and all(_word(each, "STATUS") == "CANCELLED" for each in masters):
+        return  # its moved instances go with it
     if kind == "VTODO":
         if not any("DUE" in each or {"DTSTART", "DURATION"} <= set(each) for each in components):
             return
@@ -88,21 +77,17 @@ def _expand(series: str, kind: str, window: Window, own: Collection[str]) -> Ite
 def _check(component: Any, window: Window) -> None:
     """Refuse what the libraries would skip in silence, or never finish."""
     for name, _ in component.errors:
-        if not name or name.upper() in _TIMES:
+        if not name or name.upper() in TIMES:
             raise ValueError(f"its {name.upper()} is not valid" if name else "a line is not valid")
     if component.name == "VEVENT" and "DTSTART" not in component:
         raise ValueError("it has no DTSTART")
+    if "EXRULE" in component:
+        raise ValueError("it has an EXRULE, which is obsolete")
     for rule in _all(component, "RRULE"):
         start: date = component.get("DTSTART", component.get("DUE")).dt
-        interval = int(rule.get("INTERVAL", [1])[0])
-        if interval < 1:
-            raise ValueError("its RRULE has an INTERVAL under 1")
-        per_day = _PER_DAY.get(rule.get("FREQ", [""])[0], 1) / interval
-        for part in ("BYHOUR", "BYMINUTE", "BYSECOND"):
-            per_day *= len(rule.get(part, [0]))
-        repeats = per_day * (window.last.toordinal() - start.toordinal())
-        if min(repeats, rule.get("COUNT", [repeats])[0]) > MAX_REPEATS:
-            raise ValueError(f"it repeats more than the limit of {MAX_REPEATS:,} times")
+        rules.check(rule, start, window.last)
+        if rules.never_matches(rule, start):
+            component["RRULE"] = [each for each in _all(component, "RRULE") if each is not rule]
 
 
 def _is_off(instance: Any, own: Collection[str]) -> bool:
@@ -126,9 +111,10 @@ def _row(instance: Any) -> Row:
         kind, start, end = "deadline", instance["DUE"].dt, instance["DUE"].dt
     else:
         kind, start, end = "event", instance["DTSTART"].dt, instance["DTEND"].dt
-        if _word(instance, "TRANSP") == "TRANSPARENT":
+        shown_as = _word(instance, "X-MICROSOFT-CDO-BUSYSTATUS")
+        if _word(instance, "TRANSP") == "TRANSPARENT" or shown_as == "FREE":
             kind = "free"
-        elif _word(instance, "STATUS") == "TENTATIVE":
+        elif "TENTATIVE" in (_word(instance, "STATUS"), shown_as):
             kind = "tentative"
         # Exchange can write an all-day event as midnight to midnight in the organiser's zone.
         if _word(instance, "X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE":

@@ -31,17 +31,20 @@ class Origins:
         self._options, self._host = options, workspace.host
         self._kept = Kept(workspace, "calendar", options.owner)
 
-    def read(self, now: float) -> Listing:
-        """Raises SourceError if none can be read. Otherwise one that fails gives its last copy."""
-        window = Window.around(now)
-        reads = [spawn(partial(self._read, each, window), "calendar") for each in self._all(window)]
+    def read(self, window: Window, *, usual: bool = True, or_last_copy: bool = False) -> Listing:
+        """Raises SourceError if none can be read. Otherwise one that fails gives its last copy.
+
+        A window other than the `usual` one is kept apart, so that it does not replace that copy.
+        """
+        read = partial(self._read, window=window, usual=usual)
+        reads = [spawn(partial(read, each), "calendar") for each in self._all(window)]
         if not reads:
             raise SourceError(
                 "no calendar is set up; give calendar.urls or calendar.caldav_url,"
                 " or sign in to Hermes' Google Workspace skill"
             )
         results = [each.result() for each in reads]
-        if all(error for _, error in results):
+        if all(error and not (listing and or_last_copy) for listing, error in results):
             raise next(error for _, error in results if error)
         whole = Listing(rows=[], problems=[])
         for listing, error in results:
@@ -54,12 +57,12 @@ class Origins:
         return whole
 
     def _read(
-        self, make: Callable[[], Origin], window: Window
+        self, make: Callable[[], Origin], window: Window, usual: bool
     ) -> tuple[Listing | None, SourceError | None]:
         name: object = None
         try:
             origin = make()
-            name = (origin.identity, self._options.emails)
+            name = (origin.identity, self._options.emails, None if usual else window)
             # A copy from another day covers another window.
             same_day = (self._kept.last(name) or {}).get("day") == window.first.toordinal()
 

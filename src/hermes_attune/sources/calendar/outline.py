@@ -12,10 +12,11 @@ from .entries import Window
 
 _FOLD = re.compile(r"\n[ \t]")
 _BOUNDARY = re.compile(r"^(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.I | re.M)
-_PARAMETERS = r'(?:;(?:"[^"\n]*"|[^":\n])*)?'
-_DAY = re.compile(rf"^(DTSTART|DTEND|DUE|RECURRENCE-ID){_PARAMETERS}:(\d{{8}})", re.I | re.M)
+PARAMETERS = r'(?:;(?:"[^"\n]*"|[^":\n])*)?'
+_DAY = re.compile(rf"^(DTSTART|DTEND|DUE|RECURRENCE-ID){PARAMETERS}:(\d{{8}})", re.I | re.M)
 _OPEN_ENDED = re.compile(r"^(?:RDATE[;:]|DURATION[;:][^\n]*(?:W|\d\dD|\d{3}H))", re.I | re.M)
 _RULE = re.compile(r"^RRULE[;:].*", re.I | re.M)
+_IDENTIFYING = ("SEQUENCE", "LAST-MODIFIED", "DTSTART", "SUMMARY")
 _UNTIL = re.compile(r"UNTIL=(\d{8})", re.I)
 
 
@@ -61,7 +62,7 @@ def outlines(text: str, name: str) -> Iterator[Outline]:
 
 def value_of(name: str, text: str) -> str:
     """The first value of a property, unescaped."""
-    found = re.search(rf"^{name}{_PARAMETERS}:(.*)", text, re.I | re.M)
+    found = re.search(rf"^{name}{PARAMETERS}:(.*)", text, re.I | re.M)
     return re.sub(r"\\([,;\\])", r"\1", found[1]).strip() if found else ""
 
 
@@ -91,4 +92,15 @@ def _file(outline: Outline, kind: str, component: str) -> None:
         # An alarm has a UID of its own, which may come first.
         own = re.sub(r"(?ims)^BEGIN:VALARM.*?(?:^END:VALARM[^\n]*\n?|\Z)", "", component)
         uid = value_of("UID", own) or f"\n{len(outline.series)}"
+        series = outline.series.get((kind, uid), ())
+        if any(_are_unrelated(own, each) for each in series[:1]):
+            uid = f"\n{len(outline.series)}"
         outline.series.setdefault((kind, uid), []).append(own)
+
+
+def _are_unrelated(one: str, other: str) -> bool:
+    """Generated feeds give every event one UID. Neither is then an instance or a newer version."""
+    if any(value_of("RECURRENCE-ID", each) for each in (one, other)):
+        return False
+    same = {name: value_of(name, one) == value_of(name, other) for name in _IDENTIFYING}
+    return same["SEQUENCE"] and same["LAST-MODIFIED"] and not (same["DTSTART"] and same["SUMMARY"])

@@ -28,7 +28,9 @@ class ZoneNames:
             written = reference[2].strip('" ').replace("\\,", ",")
             if name := standard_name(written):
                 return f"{reference[1]};TZID={name}"
-            if definition := self._definitions.get(written):
+            if name := None if written in self._definitions else _by_city(written):
+                return f"{reference[1]};TZID={name}"
+            if definition := self._definitions.get(written) or _fixed_offset(written):
                 # icalendar remembers a zone by name for the life of the process, and Outlook
                 # calls every custom zone "Customized Time Zone".
                 name = "attune-" + hashlib.sha256(definition.encode()).hexdigest()[:12]
@@ -46,6 +48,25 @@ def standard_name(written: str) -> str | None:
     parts = written.lower().strip("/").split("/")
     tails = ("/".join(parts[start:]) for start in range(len(parts) if written[:1] == "/" else 1))
     return next((_known()[tail] for tail in tails if tail in _known()), None)
+
+
+def _by_city(written: str) -> str | None:
+    """For Outlook's display names, such as `(UTC+01:00) Amsterdam, Berlin`."""
+    label = re.sub(r"^\((?:utc|gmt)[^)]*\) *", "", written.lower())
+    if region := re.match(r"(?:us-)?(eastern|central|mountain|pacific)(?: time|$)", label):
+        return _known().get(f"{region[1]} standard time")
+    cities = {name.rpartition("/")[2].replace("_", " "): zone for name, zone in _known().items()}
+    places = (each.strip() for each in re.split(r"[,/]", label))
+    return next((cities[place] for place in places if place in cities), None)
+
+
+def _fixed_offset(written: str) -> str | None:
+    """A definition for a name such as `GMT+0200`."""
+    if not (found := re.fullmatch(r"(?:UTC|GMT) ?([+-])(0?\d|1[0-4]):?(\d\d)?", written, re.I)):
+        return None
+    offset = f"{found[1]}{found[2]:0>2}{found[3] or '00'}"
+    rules = f"DTSTART:19700101T000000\nTZOFFSETFROM:{offset}\nTZOFFSETTO:{offset}"
+    return f"BEGIN:VTIMEZONE\nTZID:fixed\nBEGIN:STANDARD\n{rules}\nEND:STANDARD\nEND:VTIMEZONE"
 
 
 @functools.cache

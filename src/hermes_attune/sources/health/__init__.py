@@ -42,6 +42,9 @@ class Source(BuiltInSource):
         self._options, self._workspace = options, workspace
         self._kept = Kept(workspace, self.name, options.owner)
 
+    def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
+        return "health" in topics
+
     async def poll(self) -> str | None:
         now, headset = self._workspace.store.clock(), self._headset()
         parts: list[Part] = [lambda: self._high_scores(headset, now)] if headset else []

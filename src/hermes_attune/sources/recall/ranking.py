@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...text.history import text_of, without_notes
-from ...text.safe import without_secrets
 from ...text.wrappers import unwrap
 from ..toolkit.keywords import fold, is_unspaced, stem
+from ..toolkit.phrases import without_passcodes
 from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past
 
 PASSAGE_CHARS = 260
@@ -124,7 +124,7 @@ def passage_at(text: str, position: int) -> str:
         elif start:
             start = max(start, text.find(" ", start, position) + 1)
     # Secrets go first: a cut could leave the half of one that is no longer recognised.
-    return ("…" if start else "") + without_secrets(text[start : start + 4 * PASSAGE_CHARS])
+    return ("…" if start else "") + without_passcodes(text[start : start + 4 * PASSAGE_CHARS])
 
 
 def _places(folded: str, word: str) -> Iterator[int]:

@@ -8,9 +8,9 @@ from ...briefing import Contribution, Item, Priority
 from ...moment import Moment
 from ..protocol import SourceError
 from . import lines
-from .cache import Record
+from .cache import KEPT_S, Record
 from .late import LateAnswers
-from .needs import Need
+from .needs import Need, covered_key
 from .refresher import Flight, Refresher
 
 MAX_STALE_S = 3_600.0
@@ -113,11 +113,19 @@ class Harvest:
         limit = self._room if need.asked else min(self._room, lines.MAX_UNASKED_CHARS)
         text = lines.shortened(record.value, limit)
         triggered = need.method != "poll"
-        if need.asked or lines.is_news(self._moment.notes, name, text, triggered=triggered):
+        if need.asked or self._is_news(need, text, triggered):
             line = lines.labelled(name, text, lines.FOR_THIS if triggered else "", age_s)
             self._send(name, text, line, priority)
         else:
             self._drop(name, "unchanged since it was last sent")
+
+    def _is_news(self, need: Need, text: str, triggered: bool) -> bool:
+        def covered_by(answer: str) -> str | None:
+            record = self._refresher.cache.get(covered_key(need.entry, answer), KEPT_S)
+            return record.value if record else None
+
+        notes, name = self._moment.notes, need.entry.name
+        return lines.is_news(notes, name, text, triggered=triggered, covered_by=covered_by)
 
     def _add_late(self, name: str, answer: str) -> None:
         text = lines.shortened(answer, self._room)

@@ -21,6 +21,8 @@ class Need:
     arguments: tuple[object, ...] = ()
     asked: float = 0.0
     """How surely the message asks about this source; 0 if it does not."""
+    covers: "Need | None" = None
+    """The scheduled poll whose facts this answer includes."""
 
     def __post_init__(self) -> None:
         depends_on = digest(f"{self.directory}\0{self.variant}")
@@ -30,6 +32,11 @@ class Need:
     def triggered(self) -> bool:
         """Caused by this message, rather than by the schedule."""
         return bool(self.asked or self.arguments)
+
+
+def covered_key(entry: Registered, answer: str) -> str:
+    """Of what `poll` said when this answer was made."""
+    return f"{entry.prefix}covered:{digest(answer)}:"
 
 
 class Signals(dict[str, bool]):
@@ -45,11 +52,18 @@ def standing(entry: Registered, method: str, person: str, cwd: str) -> Need:
     return Need(entry, method, person, fresh_s, cwd if entry.traits.per_directory else "")
 
 
-def triggered(entry: Registered, turn: SourceTurn, topics: Mapping[str, float]) -> list[Need]:
+def triggered(
+    entry: Registered,
+    turn: SourceTurn,
+    topics: Mapping[str, float],
+    mentioned: Mapping[str, float] | None = None,
+) -> list[Need]:
+    mentioned = mentioned or {}
+    topics = {**topics, **mentioned}
     fired = {**turn.signals, **topics}
     if not fired:
         return []
-    own = {name: score for name, score in fired.items() if name in entry.topics}
+    own = {name: p for name, p in fired.items() if name in entry.topics or name in mentioned}
     asked, person = max(own.values(), default=0.0), turn.speaker.person
     directory = turn.cwd if entry.traits.per_directory else ""
     needs = []
@@ -65,12 +79,10 @@ def triggered(entry: Registered, turn: SourceTurn, topics: Mapping[str, float]) 
     elif "fetch" in entry.methods and (own or not entry.topics):
         # Other topics are left out, so that they do not split the cache.
         relevant = own or dict(topics)
-        add(
-            "fetch",
-            f"{person} {zone_name(turn.zone)} {turn.room} {sorted(relevant)}",
-            turn,
-            relevant,
-        )
+        variant = f"{zone_name(turn.zone)} {turn.room} {entry.traits.variant(turn)}"
+        add("fetch", f"{person} {variant} {sorted(relevant)}", turn, relevant)
+        if own and entry.built_in and entry.poll_interval and entry.traits.covers_poll(turn, own):
+            needs[-1].covers = standing(entry, "poll", person, turn.cwd)
     elif "poll" in entry.methods and own:
         add("poll", "")
     if "on_signals" in entry.methods:

@@ -1,7 +1,7 @@
 """Everything but the clock. It is imported only once another source is on."""
 
 import contextlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import wait
 
 from ...alert import Alert
@@ -34,18 +34,18 @@ class Polling:
         moment: Moment,
         turn: SourceTurn,
         entries: Sequence[Registered],
+        mentions: Mapping[str, Mapping[str, float]],
         part: Contribution,
         began: float,
     ) -> None:
         wanted: list[needs.Need] = []
         for entry in entries:
             try:
-                triggered = needs.triggered(entry, turn, moment.topics)
+                triggered = needs.triggered(entry, turn, moment.topics, mentions[entry.name])
             except Exception as error:
                 part.dropped[f"source {entry.name}"] = f"failed: {describe_failure(error)}"
                 continue
-            # A built-in source's answer to a question covers what it would say unasked.
-            covered = entry.built_in and any(need.asked for need in triggered)
+            covered = any(need.covers or need.method == "poll" for need in triggered)
             standing = self._standing(moment, entry)
             wanted += triggered
             wanted += [need for need in standing if not (covered and need.method == "poll")]

@@ -16,7 +16,7 @@ from ..toolkit.phrases import span
 from .answers import as_alerts, as_text
 from .cache import KEPT_S, Cache, Record
 from .calls import Caller
-from .needs import Need
+from .needs import Need, covered_key
 from .registered import Registered, digest
 from .registry import describe_failure
 
@@ -103,6 +103,8 @@ class Refresher:
         else:
             if failures:
                 self._put(_failure_key(need), {"error": "", "count": 0, "rest_s": 0}, need)
+            if value and need.covers:
+                self._note_covered(need.covers, caller, value)
             if value or not need.entry.traits.per_turn:
                 self._put(need.key, value, need)
             return Record(self._store.clock(), value)
@@ -116,6 +118,15 @@ class Refresher:
             method, arguments = f"{method}_in", (need.directory, *arguments)
         answer = caller.call(method, *arguments)
         return as_alerts(answer) if need.method == "alerts" else as_text(answer, need.entry)
+
+    def _note_covered(self, poll: Need, caller: Caller, answer: str) -> None:
+        """A poll words the same facts differently, so a later turn would take them for news."""
+        try:
+            polled = self._call(poll, caller, self._store.clock())
+        except Exception:
+            return  # the poll will report its own failure
+        self._put(poll.key, polled, poll)
+        self._put(covered_key(poll.entry, answer), polled, poll)
 
     def _note_failure(self, need: Need, message: str, count: int, retry_after: object) -> None:
         if count == 1:

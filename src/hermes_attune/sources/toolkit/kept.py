@@ -2,7 +2,9 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from ...speaker import LOCAL
@@ -16,6 +18,18 @@ DENIED_PAUSE_S = 600
 """Servers lock an account that keeps trying a wrong password."""
 TIMED_OUT_PAUSE_S = 180
 """Or a silent service would hold up each answer from the source's other services."""
+
+_read_anew: ContextVar[set[str] | None] = ContextVar("attune_read_anew", default=None)
+
+
+@contextmanager
+def afresh() -> Iterator[None]:
+    """Calls begun in here read each value once more, whatever its age. Rate limits still hold."""
+    token = _read_anew.set(set())
+    try:
+        yield
+    finally:
+        _read_anew.reset(token)
 
 
 class Kept:
@@ -38,10 +52,12 @@ class Kept:
         with self._locks.setdefault(key, threading.Lock()):
             entry = self._store.get(key, {}, person=self._person)
             now = self._store.clock()
-            if "value" in entry and 0 <= now - entry["at"] < ttl:
+            forced = _is_forced(key)
+            if not forced and "value" in entry and 0 <= now - entry["at"] < ttl:
                 value: T = entry["value"]
                 return value
-            if (left := entry.get("paused_until", 0) - now) > 0:
+            left = entry.get("paused_until", 0) - now
+            if left > 0 and (entry["limited"] or not forced):
                 raise SourceError(entry["error"], retry_after=left if entry["limited"] else None)
             try:
                 value = load(entry.get("value"))
@@ -59,6 +75,14 @@ class Kept:
     def _key(self, name: object) -> str:
         # A name may hold a feed's address or a token, so only its digest is stored.
         return self._prefix + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]
+
+
+def _is_forced(key: str) -> bool:
+    read = _read_anew.get()
+    if read is None or key in read:
+        return False
+    read.add(key)
+    return True
 
 
 def _pause(error: SourceError, now: float) -> dict[str, object]:

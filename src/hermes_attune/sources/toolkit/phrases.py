@@ -1,5 +1,6 @@
 """Wording that the built-in sources share."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -9,12 +10,24 @@ from ...text.safe import quote_safe, without_secrets
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _UNITS = ((86_400, "day", 2), (3_600, "hour", 2), (60, "minute", 1))
+_BARE_LINK = re.compile(r"\b((?:[\w-]+\.)+[a-z]{2,}/)\S*\?\S*=\S*", re.I)
+_PASSCODE = re.compile(
+    r"\b((?:pass(?:word|code|phrase|wort)?|pwd|pin|kenncode|contraseña|senha|пароль|secret|token)"
+    r"(?: is)?)( ?[:=] ?(?=\S*[\d!@#$%^&*])| (?=\S*\d\S*\d\S*\d)|(?<= is) (?=\S*\d))[^\s,;]{4,}"
+    r"|,,\*?\d{4,}#",
+    re.I,
+)
+
+
+def without_passcodes(text: str) -> str:
+    """Also what people type by hand: `PIN 4432`, a dial-in code, a link without its scheme."""
+    return _PASSCODE.sub(r"\1\2…", _BARE_LINK.sub(r"\1…", without_secrets(text)))
 
 
 def plain(value: object, limit: int = 60) -> str:
     """Outside text, made safe. Links lose their paths, where meeting passcodes and tokens sit."""
     text = "" if value is None else str(value)[: limit * 8 + 256]
-    return quote_safe(without_secrets(quote_safe(text, len(text))), limit)
+    return quote_safe(without_passcodes(quote_safe(text, len(text))), limit)
 
 
 def quoted(value: object, limit: int = 60) -> str:
