@@ -29,8 +29,13 @@ MAX_FEATURES = 43_000
 """A dict doubles its table at 43,691 entries."""
 NEGLIGIBLE = 0.015
 """Smaller weights, as a share of the label's largest, are dropped. Most then repeat in memory."""
-THRESHOLD = -0.4
-THRESHOLDS = {}
+THRESHOLD = -0.1
+THRESHOLDS = {
+    "frustration": -0.2,
+    "learning": 0.2,
+    "exploration": 0.2,
+    **dict.fromkeys(TOPICS, -0.7),
+}
 BACKGROUND_WEIGHTS = {"intents": 0.3, "github": 0.15, "reddit": 0.1}
 IMPORTANCE = {"written": 1, "random": 2, "mined": 2, "unlabelled": 2, **BACKGROUND_WEIGHTS}
 

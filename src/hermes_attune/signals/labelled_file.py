@@ -14,6 +14,10 @@ from ..text.safe import quote_safe
 
 MAX_MB = 50
 _LABEL_KEYS = ("labels", "label", "states", "state")
+# Spreadsheets put a title or a `sep=` line above it.
+_HEADER = re.compile(r"^(?=.*\btext\b)(?=.*\b(?:label|state)s?\b).*[,;|\t].*", re.M | re.I)
+_HEADER_WITHIN = 5_000
+_NO_HEADER = 'the header row must name a "text" and a "labels" column'
 _NO_LABEL = frozenset({"", "-", "_", "none", "neutral", "calm"})
 
 
@@ -66,8 +70,10 @@ def _json_rows(content: str) -> Iterator[tuple[int, object]]:
 
 
 def _table_rows(content: str) -> Iterator[tuple[int, object]]:
-    if not (lines := re.search(r"^(?!sep=).*\w.*", content, re.MULTILINE)):
+    if not content.strip():
         return
+    if not (lines := _HEADER.search(content, 0, _HEADER_WITHIN)):
+        raise ValueError(_NO_HEADER)
     skipped = content.count("\n", 0, lines.start())
     delimiter = max(",;\t|", key=lines[0].count)
     csv.field_size_limit(max(csv.field_size_limit(), len(content)))
@@ -83,7 +89,7 @@ def _table_rows(content: str) -> Iterator[tuple[int, object]]:
     try:
         header = [normal_key(cell) for cell in next(reader)]
         if "text" not in header or not any(key in header for key in _LABEL_KEYS):
-            raise ValueError('the first row must name a "text" and a "labels" column')
+            raise ValueError(_NO_HEADER)
         for cells in reader:
             line = skipped + reader.line_num
             if any(cell.strip() for cell in cells[len(header) :]):

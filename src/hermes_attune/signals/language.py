@@ -40,8 +40,11 @@ def is_known(text: str, passages: list[list[str]], vocabulary: Container[object]
             word in _FOREIGN_WORDS or bool(_FOREIGN_LETTER.search(word)) for word in words
         )
         return _count_known(words, vocabulary, len(words)) > _KNOWN_PER_FOREIGN * foreign
-    # A language that is not listed above gives itself away by having next to no known word.
-    return _count_known(words, vocabulary, 2) == 2 or sum(map(str.isalpha, words)) < _ENOUGH_TO_TELL
+    if _count_known(words, vocabulary, 2) == 2:
+        return True
+    # A language in Latin letters that is not listed above has next to no known word.
+    spelled = list(filter(str.isalpha, words))
+    return len(spelled) < _ENOUGH_TO_TELL or not "".join(spelled).isascii()
 
 
 def _count_known(words: list[str], vocabulary: Container[object], enough: int) -> int:

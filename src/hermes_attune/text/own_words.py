@@ -24,6 +24,8 @@ _HANDS_OVER = re.compile(
       | \b(?<!\bi\ )(?<!\byou\ )(?<!\bi\ just\ )(?<!\bi\ already\ )
         (?: wrote | writes | said | texted | posted | replied | emailed | sent\ (?:me\ |us\ )?this
           | (?:message|email|ticket|review|comment|text|note)\ (?:from\ [\w ]{1,30}|says|reads)
+          | (?:sample|example|test)\ (?:input|string|text|tweet|message|sentence)[\w ]{0,30}
+          | subject\ line | caption | headline | lyrics
           | escribió | escreveu | schrieb | schreibt | написала? | пишет ) (?:\ (?:me|this|back))?
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -1,0 +1,26 @@
+"""The training data's shape, and the trainer on a small part of it."""
+
+import pytest
+
+from training.signals import lexicon
+from training.signals.corpus import LABELS, written_rows
+
+
+def test_every_lexicon_line_is_well_formed():
+    for path in lexicon.FOLDER.glob("*.txt"):
+        for name, phrase in lexicon.phrases(path):
+            assert name.startswith("~") or name.rstrip("?") in LABELS, (path.name, name)
+            assert phrase and not set("(|)") & set(phrase), (path.name, phrase)
+
+
+def test_training_is_repeatable_and_a_class_carries_over_to_unseen_phrases(monkeypatch):
+    pytest.importorskip("sklearn")
+    from hermes_attune.signals.features import features_of
+    from training.signals import fit
+
+    monkeypatch.setattr(fit, "LABELS", ("fatigue",))
+    rows = [row for row in written_rows("train") if row.group.startswith("en/train-a")]
+    first, second = fit.train(rows)[-1], fit.train(rows)[-1]
+    assert first.weights == second.weights
+    assert first.logits(features_of(["agotado"], []))[0] > 0
+    assert first.logits(features_of(["archivo"], []))[0] < 0
