@@ -59,14 +59,14 @@ class Profile:
         (home / "config.yaml").write_text(json.dumps({"plugins": {"entries": block}}))
         self.home, self.adapter, self.history = home, Adapter(None), []
 
-    def hook(self, text: str, *, keep: bool = False) -> float:
+    def hook(self, text: str, *, keep: bool = False, session: str = "s") -> float:
         """Milliseconds on the clock, since a turn also waits for other threads."""
         os.environ["HERMES_HOME"] = str(self.home)
         message = {"role": "user", "content": text}
         history = [*self.history, message]
         started = time.perf_counter()
         added = self.adapter.before_turn(
-            user_message=text, conversation_history=history, platform="cli", session_id="s"
+            user_message=text, conversation_history=history, platform="cli", session_id=session
         )
         elapsed = time.perf_counter() - started
         if keep:
@@ -102,6 +102,13 @@ def compare(default: Profile, full: Profile) -> None:
         before, after = map(median, zip(*pairs, strict=True))
         totals.append((before, after))
         print(f"{kind}: default {before:.2f} ms, all nine {after:.2f}: {after / before:.2f} times")
+    pairs = [
+        (default.hook(text, session=str(number)), full.hook(text, session=str(number)))
+        for number in range(ROUNDS)
+        for text in MESSAGES["shows a state"]
+    ]
+    before, after = map(median, zip(*pairs, strict=True))
+    print(f"shows a state, in words new to the conversation: {after / before:.2f} times")
     before, after = map(mean, zip(*totals, strict=True))
     print(f"the three kinds in equal parts: {after / before:.2f} times")
     count = ROUNDS * sum(map(len, MESSAGES.values()))

@@ -93,7 +93,8 @@ WHEN_IS = re.compile(
     r"|([^\s，。、]{2,20}?)(?:是?什么时候|はいつ)"
 )
 ANY_EVENT = """meeting meetings appointment event call deadline due free busy available slot
-    calendar scheduled termin frei reunion reuniao cita libre livre встреча свободен 会议 会議 予定"""
+    calendar scheduled termin frei reunion reuniao cita libre livre встреча свободен
+    会议 会議 予定"""
 
 _NUMBERS = "a|two|three|four|five|six|seven|eight|nine|ten"
 COUNTED = re.compile(

@@ -1,8 +1,9 @@
 """Dated quotes from a person's earlier conversations, when they refer back or a signal fires."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 
 from ...settings.sources import RecallOptions
@@ -38,7 +39,8 @@ class Source(BuiltInSource):
     def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
         if "recall" in topics:
             return True
-        return bool(turn.signals or "debugging" in topics) and len(_words(turn)) >= UNASKED.words
+        fired = bool(turn.signals or "debugging" in topics)
+        return fired and len(_words(turn.words, turn.typed)) >= UNASKED.words
 
     def is_quick(self) -> bool:
         return self._file.is_warm()
@@ -46,7 +48,8 @@ class Source(BuiltInSource):
     async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         if not turn.speaker.private or not self._file.path.exists():
             return None
-        words, asked = _words(turn), "recall" in topics
+        asked = "recall" in topics
+        words = (asked and _question_words(turn)) or _words(turn.words, turn.typed)
         with self._file.open(turn) as archive:
             if words:
                 quotes = _quotes(archive, Query(archive, words, ASKED if asked else UNASKED), turn)
@@ -65,12 +68,19 @@ class Source(BuiltInSource):
             return f"Local conversations to search: {archive.conversations()}."
 
 
-def _words(turn: SourceTurn) -> list[str]:
+@lru_cache(maxsize=1)
+def _words(words: str, typed: str) -> Sequence[str]:
     """A pasted error is not the person's prose, but it is the best key to last time's fix."""
     pasted = []
-    if turn.typed != turn.words:
-        pasted = _ERROR_LINE.findall(turn.typed[-4_000:])[-1:] + _CODE_SPAN.findall(turn.typed)[:3]
-    return keywords(" ".join([*pasted, turn.words[:1_000]]))[:MAX_KEYWORDS]
+    if typed != words:
+        pasted = _ERROR_LINE.findall(typed[-4_000:])[-1:] + _CODE_SPAN.findall(typed)[:3]
+    return keywords(" ".join([*pasted, words[:1_000]]))[:MAX_KEYWORDS]
+
+
+def _question_words(turn: SourceTurn) -> Sequence[str]:
+    """What follows the question, such as "I want to order it", was not said back then."""
+    question = turn.words[:1_000].rpartition("?")[0] if turn.typed == turn.words else ""
+    return keywords(question)[:MAX_KEYWORDS]
 
 
 def _quotes(archive: Archive, query: Query, turn: SourceTurn) -> Iterator[str]:
@@ -80,7 +90,8 @@ def _quotes(archive: Archive, query: Query, turn: SourceTurn) -> Iterator[str]:
         if quoted and hit.score < SECOND_QUOTE_SHARE * quoted[0].score:
             return
         repeated = any(hit.passage == each.passage for each in quoted)
-        if repeated or hit.message.id in used or _still_visible(hit.message, turn):
+        unrelated = quoted and hit.shared.isdisjoint(quoted[0].shared)
+        if repeated or unrelated or hit.message.id in used or _still_visible(hit.message, turn):
             continue
         reply = archive.reply_to(hit.message) if hit.message.role == "user" else None
         if reply and reply.id in used:

@@ -5,6 +5,7 @@ import math
 import sqlite3
 import time
 import weakref
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -25,6 +26,8 @@ _WARM_FOR_S = 600.0
 _SMALLEST_SIZE = 500
 """In a new history every word would look common."""
 _BATCH = 400
+_WORDS_KEPT = 128
+_WORDS_KEPT_S = 600
 
 # Messages that were undone have neither flag. Those that compression took out of this
 # conversation are no longer in front of the model, so they count as earlier ones.
@@ -47,7 +50,7 @@ class Past(NamedTuple):
 
 
 class Postings(NamedTuple):
-    ids: list[int]
+    ids: Sequence[int]
     weight: float
     """Higher for a rarer word."""
 
@@ -60,6 +63,7 @@ class HistoryFile:
         self._idle: dict[int, sqlite3.Connection] = {}
         """By inode, so that a file restored from a backup is opened anew."""
         self._warm_until = 0.0
+        self._recent: tuple[object, dict[str, Postings]] = (None, {})
         weakref.finalize(self, _close_all, self._idle)
 
     def is_warm(self) -> bool:
@@ -75,7 +79,7 @@ class HistoryFile:
                 connection = self._idle.pop(inode, None) or self._connect()
                 unless_kept.callback(connection.close)
                 connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
-                yield Archive(connection, turn)
+                yield Archive(connection, turn, self._recent_words(inode, turn))
                 if self._idle.setdefault(inode, connection) is connection:
                     unless_kept.pop_all()
         except sqlite3.Error as error:
@@ -83,6 +87,15 @@ class HistoryFile:
         finally:
             ended = time.monotonic()
             self._warm_until = ended + _WARM_FOR_S if ended - began < _QUICK_S else 0.0
+
+    def _recent_words(self, inode: int, turn: SourceTurn) -> dict[str, Postings]:
+        """A conversation repeats its words, and what it has added since cannot be quoted anyway."""
+        stamp = (inode, turn.session_id, turn.now // _WORDS_KEPT_S)
+        before, words = self._recent
+        if before != stamp or len(words) > _WORDS_KEPT:
+            words = {}
+            self._recent = (stamp, words)
+        return words
 
     def _connect(self) -> sqlite3.Connection:
         _close_all(self._idle)
@@ -97,8 +110,10 @@ def _close_all(connections: dict[int, sqlite3.Connection]) -> None:
 
 
 class Archive:
-    def __init__(self, connection: sqlite3.Connection, turn: SourceTurn) -> None:
-        self._connection = connection
+    def __init__(
+        self, connection: sqlite3.Connection, turn: SourceTurn, recent: dict[str, Postings]
+    ) -> None:
+        self._connection, self._recent = connection, recent
         self._values = {
             "session": turn.session_id,
             "platform": turn.platform.lower(),
@@ -113,13 +128,17 @@ class Archive:
         self._last_id = connection.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
         self.size = max(self._last_id, _SMALLEST_SIZE)
 
-    def postings(self, word: str) -> Postings:
-        """Everyone's messages that hold a form of the word."""
+    def postings(self, word: str, *, recent: bool = False) -> Postings:
+        """Everyone's messages that hold a form of the word. A `recent` answer may be reused."""
+        if recent and word in self._recent:
+            return self._recent[word]
         ids = self._with_pair(word) if is_unspaced(word) else self._matching(_query(word))
         count = float(len(ids))
         if len(ids) == MAX_POSTINGS:
             count *= self._last_id / (self._last_id - min(ids) + 1)
-        return Postings(ids, math.log(1 + self.size / (count + 3)))
+        found = Postings(array("q", ids), math.log(1 + self.size / (count + 3)))
+        self._recent[word] = found
+        return found
 
     def with_all(self, words: Sequence[str]) -> list[int]:
         spaced = [_query(word) for word in words if not is_unspaced(word)]
@@ -153,6 +172,15 @@ class Archive:
                 break
             reply = message
         return reply
+
+    def question_before(self, answer: Past) -> Past | None:
+        row = self._connection.execute(
+            f"SELECT {_COLUMNS} FROM {_JOINED} WHERE m.session_id = :said_in AND m.role = 'user'"
+            f" AND m.timestamp <= :at AND m.id < :id AND {self._visible}"
+            " ORDER BY m.timestamp DESC, m.id DESC LIMIT 1",
+            {**self._values, "said_in": answer.session_id, "at": answer.at, "id": answer.id},
+        ).fetchone()
+        return Past._make(row) if row else None
 
     def latest_opening(self, before: float) -> Past | None:
         """The first message of the newest earlier conversation that began before then."""

@@ -35,39 +35,58 @@ class Bar(NamedTuple):
     """The shared words weigh at least this much of the message's `among` rarest."""
     odds: float
     """And chance would bring them together in only one of this many histories of this size."""
+    exchanges: bool
+    """A question and its answer count as one, and a word that the history lacks counts less:
+    someone who refers back has forgotten the wording."""
 
 
-ASKED = Bar(words=1, among=4, share=0.5, odds=0)
-UNASKED = Bar(words=3, among=8, share=0.6, odds=400)
+ASKED = Bar(words=1, among=4, share=0.5, odds=0, exchanges=True)
+UNASKED = Bar(words=3, among=8, share=0.6, odds=400, exchanges=False)
+ABSENT_WORD_SHARE = 0.6
 
 
 class Hit(NamedTuple):
     score: float
     message: Past
     passage: str
+    shared: frozenset[str]
 
 
 class Query:
     def __init__(self, archive: Archive, words: Sequence[str], bar: Bar) -> None:
-        self._archive, self._bar = archive, bar
-        self._postings = {word: archive.postings(word) for word in words}
+        self._archive, self._bar, self._last_word = archive, bar, words[-1]
+        self._postings = {word: archive.postings(word, recent=not bar.exchanges) for word in words}
         self._weights = {
             # Many pairs of characters straddle two words, so a missing one says little.
             word: found.weight if found.ids or not is_unspaced(word) else found.weight / 4
             for word, found in self._postings.items()
         }
-        self._needed = bar.share * sum(sorted(self._weights.values())[-bar.among :])
-        if bar.odds:
-            self._needed = max(self._needed, math.log(archive.size * bar.odds))
+        self._needed = self._least_score(1.0)
+        self._needed_at_least = self._least_score(ABSENT_WORD_SHARE if bar.exchanges else 1.0)
+
+    def _least_score(self, absent_share: float) -> float:
+        bar = self._bar
+        weights = sorted(
+            weight * (1.0 if self._postings[word].ids else absent_share)
+            for word, weight in self._weights.items()
+        )
+        by_chance = math.log(self._archive.size * bar.odds) if bar.odds else 0.0
+        return max(by_chance, bar.share * sum(weights[-bar.among :]))
 
     def hits(self) -> list[Hit]:
         """Best first; of equals, the newest."""
         hits = []
         for message in self._archive.first_visible(self._candidates(), MAX_READ):
             shared, passage = self.best_passage(spoken_text(message))
-            score = sum(self._weights[word] for word in shared)
-            if score >= self._needed and len(shared) >= min(self._bar.words, len(self._weights)):
-                hits.append(Hit(round(score, 6), message, passage))
+            alone = self._score(shared)
+            if shared and self._bar.exchanges and len(shared) < len(self._weights):
+                shared |= self._shared_by_other_half(message)
+            score = self._score(shared)
+            # In "which hotel did you suggest in Vienna?" the last word is the one that must match.
+            telling = len(shared) > 1 or (self._last_word in shared and message.role == "user")
+            needed = self._needed_at_least if telling else self._needed
+            if score >= needed and len(shared) >= min(self._bar.words, len(self._weights)):
+                hits.append(Hit(round(score + alone / 100, 6), message, passage, shared))
         return sorted(hits, key=lambda hit: (-hit.score, -hit.message.at))
 
     def best_passage(self, text: str) -> tuple[frozenset[str], str]:
@@ -82,9 +101,17 @@ class Query:
                 best, best_score, start = shared, score, first
         return best, passage_at(text, start)
 
+    def _score(self, words: frozenset[str]) -> float:
+        return sum(self._weights[word] for word in words)
+
+    def _shared_by_other_half(self, message: Past) -> frozenset[str]:
+        archive = self._archive
+        other = (archive.reply_to if message.role == "user" else archive.question_before)(message)
+        return self.best_passage(spoken_text(other))[0] if other else frozenset()
+
     def _candidates(self) -> list[int]:
         present = sum(self._weights[word] for word, found in self._postings.items() if found.ids)
-        if present < self._needed:
+        if present < self._needed_at_least:
             return []
         scores: dict[int, float] = defaultdict(float)
         common = [word for word, found in self._postings.items() if len(found.ids) == MAX_POSTINGS]
@@ -93,10 +120,10 @@ class Query:
                 scores[message_id] += found.weight
         # A common word's list stops short of older messages, which may hold it all the same.
         unseen = sum(self._weights[word] for word in common)
-        if len(common) > 1 and unseen >= self._needed:
+        if len(common) > 1 and unseen >= self._needed_at_least:
             for message_id in self._archive.with_all(common):
                 scores[message_id] = max(scores[message_id], unseen)
-        floor = self._needed - unseen - 1e-9
+        floor = self._needed_at_least / (2 if self._bar.exchanges else 1) - unseen - 1e-9
         ranked = sorted((score, each) for each, score in scores.items() if score >= floor)
         return [message_id for _, message_id in reversed(ranked[-MAX_EXAMINED:])]
 

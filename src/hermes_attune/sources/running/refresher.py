@@ -85,8 +85,9 @@ class Refresher:
 
     def _check_rested(self, need: Need, insist: bool) -> int:
         """Returns how many times in a row this call has failed."""
-        limit = self.cache.get(_limit_key(need))
-        failure = self.cache.get(_failure_key(need))
+        # A per-turn source reads only this machine, so no other process knows better.
+        look_up = self.cache.in_memory if need.entry.traits.per_turn else self.cache.get
+        limit, failure = look_up(_limit_key(need)), look_up(_failure_key(need))
         for record in (limit, None if insist else failure):
             if record and self.cache.is_fresh(record, record.value["rest_s"]):
                 left = span(record.value["rest_s"] - self.cache.age(record))

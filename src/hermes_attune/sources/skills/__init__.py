@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ...settings.fields import suggest
 from ...settings.sources import SkillsOptions
@@ -82,9 +83,13 @@ class Source(BuiltInSource):
             for skill in index.catalog.skills
             if skill.name == self._mapping[label] and skill.name not in barred
         ]
-        best = None if mapped else index.matcher.best(turn.words[:2_000], fired, barred)
+        best = None if mapped else _best(index.matcher, turn.words[:2_000], tuple(fired), barred)
         fitting = [best] if best else mapped
         return next((skill for skill in fitting if not _in_conversation(skill, turn)), None)
+
+
+_best = lru_cache(maxsize=1)(Matcher.best)
+"""`wants` and then `fetch` ask the same question."""
 
 
 def _name(skill: Skill) -> str:

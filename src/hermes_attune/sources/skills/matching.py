@@ -1,34 +1,38 @@
 """Which skill fits a message, judged by its name, tags and description.
 
 A wrong skill costs tokens on every later turn and steers the work astray, while a missed one
-is still in Hermes' own list. So the bar is high.
+is still in Hermes' own list. So one shared word is never enough, and nor is a broad topic.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..toolkit.keywords import keywords
 from .catalog import Skill
 
-THRESHOLD = 3.0
-NAME_WEIGHT = 2.0
-MAX_DESCRIPTION_HITS = 3
+THRESHOLD = 1.8
+NAME_WEIGHT = 1.3
+EVERYDAY_WEIGHT = 0.4
+LABEL_WEIGHT = 0.9
 SHORT_MESSAGE_WORDS = 8
+DESCRIBED_BY_LABEL = 3
+"""So many of a label's words in a description make it a skill for that label, whatever its name."""
 
 _WORDS_BY_LABEL = {
-    "debugging": "debug debugger bug error crash troubleshoot troubleshooting failure traceback",
+    "debugging": "debug debugger bug error crash troubleshoot troubleshooting failure traceback"
+    " root cause",
     "planning": "plan planner roadmap milestone prioritize",
-    "creative": "creative creativity ideation story poem fiction",
-    "writing": "write writer draft prose essay proofread editing",
+    "creative": "creative creativity",
+    "writing": "write writer draft prose essay proofread",
     "study": "study exam revision flashcard quiz",
     "research": "research literature paper citation",
-    "health": "health fitness nutrition wellness workout",
+    "health": "health wellness",
     "sleep": "sleep insomnia bedtime",
     "emotional": "emotion emotional feelings empathy grief journaling",
     "schedule": "calendar schedule agenda appointment",
     "weather": "weather forecast",
     "performance": "performance profiling slow cpu",
-    "review": "review reviewer pr ci",
+    "review": "review reviewer pr ci pull",
     "trends": "trend",
     "frustration": "frustration stuck",
     "confusion": "confusion explain explanation clarify",
@@ -36,17 +40,29 @@ _WORDS_BY_LABEL = {
     "fatigue": "fatigue",
     "learning": "learn teach tutor tutorial beginner lesson",
     "exploration": "brainstorm ideation ideas alternatives",
-    "anxiety": "anxiety stress worry",
+    "anxiety": "anxiety stress worry panic calm",
     "overwhelm": "overwhelm triage prioritize",
     "deep_work": "focus",
 }
 _VOCABULARY = {label: frozenset(keywords(words)) for label, words in _WORDS_BY_LABEL.items()}
+# These cover a letter, a trip and a thesis alike, so the message must say which.
+_BROAD = frozenset({"writing", "creative", "planning", "research", "health", "review", "learning"})
 # Words in a name that do not narrow what the skill is for.
 _GENERAL = frozenset(
     keywords(
         "systematic structured helper assistant guide coach skill workflow method methodology "
         "basics tips tool tools toolkit checklist playbook process general quick smart simple "
-        "effective expert advanced agent hermes mode code coding requesting buddy partner"
+        "effective expert advanced agent hermes mode code coding requesting buddy partner "
+        "management analysis ops"
+    )
+)
+_EVERYDAY = frozenset(
+    keywords(
+        "add apply build change check convert create edit explain file generate list manage open "
+        "read run save search send set start turn update write draft fix test text line page data "
+        "step task project small short user app server model message question problem learn local "
+        "script python function result report point order state api issue feature log implement "
+        "implementation design language document content comment summary summarise summarize"
     )
 )
 
@@ -55,7 +71,8 @@ _GENERAL = frozenset(
 class _Profile:
     skill: Skill
     name: frozenset[str]
-    described: frozenset[str]
+    words: frozenset[str]
+    """Of its name, tags and description."""
     subject: frozenset[str]
     """Words of the name that the description repeats, such as a language or a product."""
 
@@ -65,53 +82,72 @@ class Matcher:
         self._profiles = [_profile(skill) for skill in skills if not skill.conditional]
         self._having: dict[str, list[int]] = {}
         for index, profile in enumerate(self._profiles):
-            for word in profile.name | profile.described:
+            for word in profile.words:
                 self._having.setdefault(word, []).append(index)
-        self._most_sharing = max(3, len(self._profiles) // 12)
+        self._most_sharing = max(4, len(self._profiles) // 12)
 
     def best(self, words: str, labels: Iterable[str], barred: Collection[str]) -> Skill | None:
-        implied = frozenset().union(
-            *(_VOCABULARY.get(label) or keywords(label) for label in labels if label != "recall")
-        )
-        said = frozenset(keywords(words)) - _GENERAL
-        telling = frozenset(
-            word for word in said if len(self._having.get(word, ())) <= self._most_sharing
-        )
-        hits = {index for word in implied | said for index in self._having.get(word, ())}
+        implied = {
+            label: _VOCABULARY.get(label) or frozenset(keywords(label))
+            for label in labels
+            if label != "recall"
+        }
+        found = keywords(words)
+        # A long message shares a few words with almost any description.
+        credit = min(1.0, SHORT_MESSAGE_WORDS / max(1, len(found)))
+        said = {word: credit * self._weight(word) for word in found if word in self._having}
+        hits = {
+            index
+            for word in set(said).union(*implied.values())
+            for index in self._having.get(word, ())
+        }
         scored = [
-            (_score(profile, implied, said, telling), -index)
+            (_score(profile, implied, said), -index)
             for index in hits
             if (profile := self._profiles[index]).skill.name not in barred
         ]
         score, position = max(scored, default=(0.0, 0))
         return self._profiles[-position].skill if score >= THRESHOLD else None
 
+    def _weight(self, word: str) -> float:
+        telling = word not in _EVERYDAY and len(self._having[word]) <= self._most_sharing
+        return 1.0 if telling else EVERYDAY_WEIGHT
+
 
 def _profile(skill: Skill) -> _Profile:
     name = frozenset(keywords(skill.name)) - _GENERAL
     described = frozenset(keywords(" ".join([skill.description, *skill.tags]))) - _GENERAL
-    return _Profile(skill, name, described, name & described)
+    return _Profile(skill, name, name | described, name & described)
 
 
 def _score(
-    profile: _Profile, implied: frozenset[str], said: frozenset[str], telling: frozenset[str]
+    profile: _Profile, implied: Mapping[str, frozenset[str]], said: Mapping[str, float]
 ) -> float:
-    # A long message shares a few words with almost any description.
-    credit = min(1.0, SHORT_MESSAGE_WORDS / max(1, len(said)))
-    named, described = profile.name & implied, profile.described & implied
-    mentioned = profile.name & said - implied
-    unmentioned = profile.name - implied - said
-    if len(described) >= MAX_DESCRIPTION_HITS:
-        unmentioned &= profile.subject  # so clear a description outweighs a fanciful name
-    elif not (named or mentioned):
-        return 0.0
-    supporting = profile.described & telling - implied
-    if not (named or described):
-        # Unrelated to what fired, so a word that happens to be its name is not enough.
-        supporting, credit = supporting - profile.name, credit * 0.75
-    return (
-        NAME_WEIGHT * (len(named) + credit * len(mentioned))
-        + min(len(described) + credit * len(supporting), MAX_DESCRIPTION_HITS)
-        - len(unmentioned)
-        - len(unmentioned & profile.subject)
+    shared = {
+        word: weight * (NAME_WEIGHT if word in profile.name and word not in _EVERYDAY else 1)
+        for word, weight in said.items()
+        if word in profile.words
+    }
+    by_words = sum(shared.values())
+    return max(
+        [by_words]
+        + [
+            _with_label(profile, label, vocabulary, shared)
+            for label, vocabulary in implied.items()
+            if not vocabulary.isdisjoint(profile.words)
+        ]
     )
+
+
+def _with_label(
+    profile: _Profile, label: str, vocabulary: frozenset[str], shared: Mapping[str, float]
+) -> float:
+    """The word that fired a label is no further evidence beside it."""
+    own = [weight for word, weight in shared.items() if word in vocabulary]
+    others = sum(shared.values()) - max(own, default=0.0)
+    described = len(profile.words & vocabulary) >= DESCRIBED_BY_LABEL
+    named = bool(profile.name) and profile.name <= vocabulary
+    if label in _BROAD:
+        return others + LABEL_WEIGHT * (1.6 if named else 1)
+    narrowed = profile.subject - vocabulary - shared.keys()
+    return others + (THRESHOLD if named or (described and not narrowed) else LABEL_WEIGHT)

@@ -13,7 +13,7 @@ _CONTRACTION = re.compile(r"\w+n['’]t\b|['’](?:s|re|ve|ll|d|m)\b")
 # One character for one, so that a position in folded text is a position in the original.
 _UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x180)}
 _ENDING = re.compile(
-    r"(?:ions?|ings?|ies|ied|ed|es|[ao]s|en|[aeoy]|(?<!s)s"
+    r"(?:ions?|ings?|ies|ied|ed|o?es|[ao]s|en|[aeoy]|(?<!s)s"
     r"|[аиы]ми|[ео]го|[ео]му|[аио][евймхя]|[еиы][евймхю]|ую|[аеиоуыьюя])$"
 )
 _SHORTEST_STEM = 4
@@ -37,15 +37,16 @@ agree agreed ask asked chat chatted choose chose chosen conversation decide deci
 discuss discussed discussing discussion earlier end ended forget forgot gave mention mentioned
 month night picked previous previously recall recently recommend recommended remember remind said
 say session settle settled spoke suggest suggested talk talked talking tell told week yesterday
+advice advise advised explained meant often tonight wrote repeat fix fixed solve solved
 annoying asap confused confusing damn exhausted finally frustrated frustrating fuck fucking hurry
 kidding ridiculous seriously shit stupid tired ugh understand urgent useless worried wtf
 aber als am auch auf aus bei besprochen bin bitte da damals das dass dem den der des die dieser du
 ein eine einen einer entschieden er erinnerst es für gesagt gestern habe haben hast hat hatten ich
 immer ist kann kannst letzte letztes mal mein meine mich mir mit nach nicht noch oder schon sie sind
-so über um und uns vom von war was welche welchen wie wieder wir zu zum zur
+hattest so über um und uns vom von war was welche welchen wie wieder wir zu zum zur
 al algo ayer como con cuál de decidimos del dijiste el ella en era es esa ese eso esta este esto
 fue ha hablamos hay la las le lo los más mi muy nos otra para pasada pero por porque qué recuerdas
-se semana si sin sobre su te tu un una vez ya yo
+dijo se semana si sin sobre su te tu un una vez ya yo
 ainda ao com conversamos da das disse dos ela ele em essa esse eu falamos foi isso lembra mais mas
 meu minha na nas não no ontem os ou passada qual sem tem última uma você
 бы был была было в во вот все всё вчера вы говорили да для до его если ещё еще же за и из или как
