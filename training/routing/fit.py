@@ -23,13 +23,13 @@ from .corpus import Request
 from .sharing import sharing_matrix
 
 FOLDS = 5
-DAMPING = 0.4
-COST = 1.5
+DAMPING = 0.5
+COST = 3.0
 BAYES_SHARE = 0.1
 MAX_FEATURES = 21_500
 PUBLIC_ROWS_PER_GROUP = 400
-PUBLIC_WEIGHT = 0.07
-SOURCE_WEIGHTS = {"written": 1.0, "context": 1.0, "cue": 0.35, "chat": 0.15, "coding": 0.2}
+PUBLIC_WEIGHT = 0.05
+SOURCE_WEIGHTS = {"written": 1.0, "context": 1.0, "cue": 0.35, "chat": 0.1, "coding": 0.08}
 LANES_OF_A_WORD, LANES_OF_A_RUN = 4, 2
 WEIGHT_GRAIN = 0.8
 
@@ -69,7 +69,9 @@ def _standing_alone(rows: Sequence[Request]) -> list[Request]:
         elif not row.toolsets:
             found.append(replace(row, assistant="", earlier=""))
         else:
-            found.append(Request(row.earlier or row.assistant, row.toolsets, source="context"))
+            found.append(
+                Request(row.earlier or row.assistant, row.toolsets, row.language, source="context")
+            )
     return found
 
 
@@ -121,7 +123,7 @@ def _fit_labels(
     fitted = [linear.fit_label(x, column, cost=COST, row_weights=weight) for column in y.T]
     mass = x.T @ (y * weight[:, None])
     prior = mass.sum(axis=0) / mass.sum()
-    bayes = np.log((mass + 0.7 * prior) / (mass.sum(axis=1, keepdims=True) + 0.7) / prior)
+    bayes = np.log((mass + 0.5 * prior) / (mass.sum(axis=1, keepdims=True) + 0.5) / prior)
     weights = np.array([each[0] for each in fitted]).T + BAYES_SHARE * bayes
     return weights, np.array([each[1] for each in fitted])
 

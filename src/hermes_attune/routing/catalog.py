@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from .classifier import LABELS, Reading
-from .terms import CONCEPT, request_terms, split_name, terms_of
+from .terms import request_terms, split_name, terms_of
 from .tool import Tool
 
 MAX_RANKED = 10
@@ -25,13 +25,12 @@ _REST_WEIGHT = 0.4
 _PARAMETER_WEIGHT = 0.3
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
-_OTHER_SCRIPT = 1.3
 _SIBLING_SHARE = 0.2
 _ANSWERED = 0.85
 _SHORTLIST = 30
 _RARE_SHARE = 0.04
 _NEIGHBOURS = 8
-_LEVELS = [level / 255 for level in range(512)]
+_LEVELS = [level / 255 for level in range(256)]
 _REST_TERMS = 60
 _LIKELY_KIND = 0.15
 _KIND_WEIGHT = 0.4
@@ -64,7 +63,7 @@ class Catalog:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self.tools = tuple(tools)
         counted = [_weighted_terms(tool) for tool in self.tools]
-        self._postings = _postings(counted, [_in_other_script(tool) for tool in self.tools])
+        self._postings = _postings(counted)
         self._families = _families(self.tools, counted, self._postings)
 
     def rank(self, reading: Reading) -> list[tuple[str, float]]:
@@ -155,24 +154,15 @@ def _parameter_texts(schema: Mapping[str, object]) -> Iterator[str]:
             yield str(parameter.get("enum") or "")[:120]
 
 
-def _in_other_script(tool: Tool) -> bool:
-    opening = tool.description[:200]
-    return len(opening.encode("utf-8", "replace")) > 1.3 * len(opening)
-
-
-def _postings(
-    counted: Sequence[Mapping[str, float]], other_script: Sequence[bool]
-) -> dict[str, dict[int, float]]:
-    """What each term is worth to each tool that has it, from 0 to about 1."""
+def _postings(counted: Sequence[Mapping[str, float]]) -> dict[str, dict[int, float]]:
+    """What each term is worth to each tool that has it, from 0 to 1."""
     lengths = [sum(counts.values()) for counts in counted]
     usual = sum(lengths) / max(len(lengths), 1) or 1.0
     postings: dict[str, dict[int, float]] = defaultdict(dict)
     for at, (counts, length) in enumerate(zip(counted, lengths, strict=True)):
         half = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / usual)
         for term, count in counts.items():
-            # A description in another script meets most requests through its concepts alone.
-            lift = _OTHER_SCRIPT if other_script[at] and term.startswith(CONCEPT) else 1
-            postings[term][at] = lift * count / (count + half)
+            postings[term][at] = count / (count + half)
     # In a short list a word is not common just because every tool has it.
     size = max(len(counted), 50)
     for term, worth in postings.items():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..text.history import Message
 from ..text.linear import Feature, LinearModel, probability
 from .context import Context
-from .features import features_of
+from .features import clauses_of, features_of
 from .toolsets import TOOLSETS, toolset_of
 
 WEIGHTS = Path(__file__).parent / "weights"
@@ -23,6 +23,7 @@ SIGNS = ("always", "wording", "names_a_tool", "is_talk")
 
 _LANE_OF = {label: lane for lane, label in enumerate(LABELS)}
 _SURELY_ALONE = 0.06
+_CLAUSE_SHARE = 0.6
 _CALLED_WEIGHT = 0.7
 _REQUEST_WEIGHT = 0.8
 _REPORT_WEIGHT = 0.5
@@ -48,7 +49,7 @@ class Classifier:
 
     def read(self, text: str, history: Sequence[Message]) -> Reading:
         features = features_of(text)
-        shares = self._topic_of(features)
+        shares = self._topic_by_clause(text, features)
         context = Context(history)
         leaning = self._leaning(features, shares) if history else 0.0
         if leaning < _SURELY_ALONE or not (context.closing or context.requests):
@@ -64,6 +65,15 @@ class Classifier:
 
     def _topic_of(self, features: Sequence[Feature]) -> list[float]:
         return softmax(self.topic.logits(features))
+
+    def _topic_by_clause(self, text: str, features: Sequence[Feature]) -> list[float]:
+        """One clause may ask for a tool while the others only chat, so that one counts extra."""
+        whole = self.topic.logits(features)
+        clauses = [self.topic.logits(features_of(clause)) for clause in clauses_of(text)]
+        if not clauses:
+            return softmax(whole)
+        keenest = max(clauses, key=lambda logits: max(logits[1:]) - logits[0])
+        return softmax([a + _CLAUSE_SHARE * (b - a) for a, b in zip(whole, keenest, strict=True)])
 
     def _leaning(self, features: Sequence[Feature], own: list[float]) -> float:
         wording = self.follow_up.logits(features)[0]

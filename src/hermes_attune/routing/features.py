@@ -9,6 +9,8 @@ HEAD_CHARS = 360
 TAIL_CHARS = 200
 """A request stands before or after what was pasted, so only these are read."""
 
+_SHORT_CHARS = 60
+_CLAUSE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+|, (?:so|but|and) ")
 _SLASH_COMMAND = re.compile(r"(?<![^\s`'\"])/[a-z][a-z_-]+(?![\w/-]|\.\w)")
 _SYSTEM_FOLDERS = frozenset({"/tmp", "/etc", "/var", "/usr", "/opt", "/home", "/mnt", "/srv"})
 _URL = re.compile(r"https?://(?:www\.)?([^\s/]+)[!-~]*")
@@ -31,6 +33,18 @@ def clipped(text: str) -> str:
     if len(text) <= HEAD_CHARS + TAIL_CHARS:
         return text
     return f"{text[:HEAD_CHARS]}\n{text[-TAIL_CHARS:]}"
+
+
+def clauses_of(text: str) -> list[str]:
+    """The first clause and the last few, or nothing for a message that is one clause."""
+    if len(text) < _SHORT_CHARS and text.isascii():
+        return []
+    clauses = [
+        each
+        for each in _CLAUSE_END.split(clipped(text))
+        if len(each.encode("utf-8", "replace")) > 15
+    ]
+    return [clauses[0], *clauses[1:][-3:]] if len(clauses) > 1 else []
 
 
 def features_of(text: str) -> list[Feature]:
