@@ -13,6 +13,7 @@ AUTOMATED_PLATFORMS = frozenset(
         "subagent",
         "curator",
         "kanban",
+        "background",
         "review",
         "webhook",
         "msgraph_webhook",

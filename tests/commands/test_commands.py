@@ -164,6 +164,42 @@ def test_set_keeps_comments_and_refuses_a_wrong_value(command, home):
     assert config.read_text() == saved
 
 
+@pytest.mark.parametrize(("off", "on"), [("off", "on"), ("No", "yes"), ("0", "1")])
+def test_switching_a_section_keeps_its_options_and_an_option_keeps_its_switch(
+    command, home, configure, off, on
+):
+    configure(context_sources={"health": {"owner": "telegram:1"}}, owners=["telegram:1"])
+    for key, value in [
+        ("context_sources.health", off),
+        ("context_sources.health", on),
+        ("proactive", on),
+        ("proactive.daily_cap", "5"),
+        ("signals", off),
+        ("signals.custom.x", '{patterns: [2024-13-45], nudge: "no"}'),
+    ]:
+        assert command("set", key, value)[0] == 0
+    settings = Workspace.at(home).settings()
+    health = settings.context_sources.health
+    assert (settings.problems, health.enabled, health.owner) == ((), True, "telegram:1")
+    assert (settings.proactive.enabled, settings.proactive.daily_cap) == (True, 5)
+    assert (settings.signals.enabled, settings.signals.custom["x"].nudge) == (False, "no")
+
+
+def test_forget_in_a_group_leaves_what_was_set_elsewhere(home):
+    send(home, "timezone Asia/Tokyo")
+    send(home, "forget", chat_type="group")
+    assert "Asia/Tokyo" in send(home, "timezone")
+    assert "time zone included" in send(home, "forget")
+    assert "Asia/Tokyo" not in send(home, "timezone")
+
+
+def test_jsonl_answers_the_other_lines_when_one_is_not_utf8(command, tmp_path):
+    (tmp_path / "in").write_bytes(LINES.encode("latin-1"))
+    first, second = map(json.loads, command("explain", "--jsonl", tmp_path / "in")[1].splitlines())
+    assert "frustration" in first["signals"]
+    assert second == {"error": "line 2: not UTF-8 text; save the file as UTF-8"}
+
+
 def test_uninstall_asks_first_and_removes_only_what_is_ours(command, home, monkeypatch):
     plugins = {"enabled": ["attune", "other"], "entries": {"attune": {"a": 1}, "other": {"b": 2}}}
     (home / "config.yaml").write_text(yaml.safe_dump({"model": "x", "plugins": plugins}))

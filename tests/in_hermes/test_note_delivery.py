@@ -129,6 +129,33 @@ def test_the_gateway_judges_only_the_senders_words(hermes):
     assert CHANGE_APPROACH not in hermes.last_message
 
 
+def test_a_branch_keeps_a_note_that_had_to_be_put_back(hermes):
+    hermes.script(400)
+    hermes.chat("fix the build")
+    hermes.chat(ANGRY)
+    hermes.chat("/branch")
+    hermes.chat(CALM)
+    assert NUDGE in user_texts(hermes.requests[-1])[0]
+    assert_prefix_is_stable(hermes.requests[-2:])
+
+
+def test_a_background_task_from_a_chat_is_left_alone(hermes):
+    hermes.say(ANGRY, session=f"bg_{hermes.session}", platform="telegram", user_id="1")
+    assert hermes.last_message == ANGRY
+
+
+def test_compression_within_an_image_turn_keeps_its_note(hermes):
+    hermes.configure({"model": {"supports_vision": True}})
+    for number in range(14):
+        hermes.say(f"part {number}: " + "lorem ipsum " * 2000)
+    hermes.script(413)
+    image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{PIXEL}"}}
+    hermes.say([{"type": "text", "text": ANGRY}, image])
+    refused, answered = hermes.requests[-2:]
+    assert len(answered["messages"]) < len(refused["messages"])
+    assert json.dumps(answered).count(NUDGE) == 1
+
+
 def test_gateway_timestamps_do_not_lose_an_earlier_note(hermes):
     hermes.configure({"gateway": {"message_timestamps": {"enabled": True}}})
     hermes.chat(ANGRY)

@@ -8,11 +8,12 @@ import pytest
 
 from hermes_attune.alert import Alert
 from hermes_attune.cli import slash
+from hermes_attune.cli.tick import audience_of
 from hermes_attune.engine import Engine
 from hermes_attune.proactive import desktop
 from hermes_attune.proactive.alerts import Audience, Delivery
 from hermes_attune.sources.gathering import Sources
-from hermes_attune.speaker import Speaker
+from hermes_attune.speaker import LOCAL_SPEAKER, Speaker
 from hermes_attune.store import Store
 from hermes_attune.tick import local_audience, tick
 from hermes_attune.turn import Turn
@@ -64,9 +65,9 @@ class Clockwork:
     def send(self, arguments, speaker=OWNER):
         return slash.answer(self.workspace(), speaker, arguments)
 
-    def say(self, text, depth=0, **turn):
+    def say(self, text, roles=(), **turn):
         who = {"platform": "telegram", "sender_id": "1", "chat_id": "1", "chat_type": "dm"}
-        history = [{"role": "assistant", "content": "ok"}] * depth
+        history = [{"role": role, "content": "ok"} for role in roles]
         turn = Turn(text, now=self.now, history=history, **who | turn)
         return Engine(self.workspace()).prepare(turn).note
 
@@ -158,6 +159,7 @@ def test_a_clock_that_jumps_repeats_nothing_and_blocks_nothing(clock):
 
 def test_snooze_and_mute_hold_alerts(clock):
     assert "2h" in clock.send("snooze 2h")
+    clock.send("forget")
     assert clock.tick(DISK, after=2 * HOUR - 1) == ""
     assert clock.tick(DISK, after=1) == DISK.text
     clock.send("mute")
@@ -195,9 +197,16 @@ def test_the_owners_next_private_turn_carries_the_alert_once(clock):
     clock.tick(*facts(2))
     assert "Fact" not in clock.say("hello", sender_id="2")
     assert "Fact" not in clock.say("hello", chat_type="group")
-    for _retry in range(2):
-        assert "1. Fact 0 2. Fact 1" in clock.say("do the second")
-    assert "Fact" not in clock.say("and then?", depth=2)
+    for retried_or_unanswered in ([], [], ["user"]):
+        assert "1. Fact 0 2. Fact 1" in clock.say("do the second", retried_or_unanswered)
+    assert "Fact" not in clock.say("and then?", ["user", "assistant"])
+
+
+def test_the_local_users_snooze_holds_the_only_listed_owners_alerts(clock, configure):
+    configure(owners=["telegram:1"], proactive={"enabled": True})
+    clock.audience = audience_of(clock.workspace(), "telegram:1")
+    clock.send("snooze 1h", LOCAL_SPEAKER)
+    assert [clock.tick(DISK), clock.tick(DISK, after=HOUR)] == ["", DISK.text]
 
 
 def test_a_tick_run_by_hand_speaks_to_the_only_listed_owner(clock, configure):

@@ -114,6 +114,9 @@ def test_edits_apply_without_a_restart_and_a_half_saved_file_keeps_the_last_good
         r"a.*b.*c.*d.*e",
         r"(\d*)*x",
         "(a?){25}b",
+        r"\w+\s*\w+\s*\w+$",
+        r"[\w ]+[\w ]+[\w ]+$",
+        r"(?:ab|abab)+c",
     ],
 )
 def test_a_catastrophic_pattern_is_refused_by_name(pattern):
@@ -135,6 +138,13 @@ def test_a_bad_pattern_is_refused_with_its_cause(pattern, fix):
         (r"prod.*down", "prod is down"),
         (r"(?:\w+ ){1,3}outage", "a big outage"),
         ("can't talk", "can’t talk"),
+        ("can’t talk", "can't talk"),
+        (r"(?:(?:so|super|very) )+tired", "so super tired"),
+        (r"(?:ha|ho|lol)+!", "hahalol!"),
+        (r"\bdeploy\w*\b.*\bfailed\s+again", "deploying it failed again"),
+        (r"deploy.*failed\s+again", "deploying it failed again"),
+        ("ship it", "x" * 395 + " ship it " + "y" * 500),
+        ("^prod.*", "prod " + "y" * 900),
         ("值班", "我在值班"),
         ("needle", "hay " * 300 + "needle"),
     ],
@@ -143,6 +153,19 @@ def test_ordinary_patterns_are_accepted_and_match(pattern, text):
     settings = custom(pattern)
     assert not settings.problems
     assert first_match(settings.signals.custom["mine"].patterns, text)
+
+
+@pytest.mark.parametrize("pattern", [r"^stop\b", r"\bbus$", r"\bbu\b"])
+def test_a_long_message_has_no_false_starts_or_ends(pattern):
+    patterns = custom(pattern).signals.custom["mine"].patterns
+    for padding in range(280, 410):
+        assert first_match(patterns, "x" * padding + " bus stop " + "y" * 500) is None
+
+
+def test_a_setting_outside_the_settings_block_is_named(home):
+    (home / "config.yaml").write_text("plugins: {entries: {attune: {budget_chars: 5, llm: {}}}}")
+    (problem,) = SettingsFile(home / "config.yaml").current().problems
+    assert str(problem) == "budget_chars: move it under plugins.entries.attune.settings"
 
 
 def test_the_library_refuses_wrong_settings_and_the_plugin_runs_on(home, configure):

@@ -98,6 +98,15 @@ def test_a_retry_is_not_a_repeat():
         assert chat.say(ANGRY) == first
 
 
+def test_an_undone_or_unanswered_message_does_not_escalate_the_next():
+    chat = Chat(turn_id="t")
+    chat.say(ANGRY)
+    chat.history.clear()
+    assert NUDGES["frustration"] in chat.say(STILL_ANGRY)
+    chat.history.pop()
+    assert NUDGES["frustration"] in chat.say(STILL_ANGRY)
+
+
 @pytest.mark.parametrize("platform", ["cron", "subagent", "curator", "review", "kanban"])
 def test_automation_gets_no_nudge_and_changes_no_state(platform):
     chat = Chat()

@@ -12,6 +12,7 @@ from ..engine import Engine
 from ..store import DryStore
 from ..text.files import read_text
 from ..text.history import text_of
+from ..text.safe import encodable
 from ..turn import Turn
 from ..workspace import Workspace
 from .causes import describe_causes
@@ -43,7 +44,8 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
     explainer = _Explainer(workspace, args.live, args.tools)
     try:
         if args.jsonl:
-            for line in _lines(read_text(args.jsonl, max_mb=MAX_INPUT_MB)):
+            text = read_text(args.jsonl, max_mb=MAX_INPUT_MB, errors="surrogateescape")
+            for line in _lines(text):
                 print(json.dumps(explainer.answer_line(*line)))
         else:
             print(_describe(explainer.brief(" ".join(args.text), [], "explain")))
@@ -95,6 +97,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _parse(line: str) -> tuple[str, list[dict[str, Any]]]:
+    if encodable(line) != line:
+        raise ValueError("not UTF-8 text; save the file as UTF-8")
     try:
         row = _lower_keys(json.loads(line, strict=False))
     except json.JSONDecodeError as error:

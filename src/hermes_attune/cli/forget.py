@@ -2,6 +2,7 @@
 
 import argparse
 import shutil
+from collections.abc import Sequence
 
 from ..settings.fields import Invalid, Place, person
 from ..speaker import LOCAL
@@ -34,16 +35,18 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
     return 0
 
 
-def erase(workspace: Workspace, who: str | None, chat: str | None = None) -> str:
+def erase(workspace: Workspace, who: str | None, chats: Sequence[str] | None = None) -> str:
     """Erase one person's data, or everyone's for None. Raises StoreError."""
-    is_owner = who in (None, LOCAL) or who in workspace.settings().owners
+    personal = chats is None or "" in chats
+    is_owner = personal and (who in (None, LOCAL) or who in workspace.settings().owners)
     if is_owner:
         workspace.store.delete_all(SOURCE_CACHES)
-    turns = workspace.store.forget(who, chat)
+    turns = workspace.store.forget(who, chats)
     if is_owner:
         _delete_files(workspace, everything=who is None)
     count = f"{turns} recorded turn{'' if turns == 1 else 's'}"
-    return f"Erased {count} and what was learned. {HISTORY_REMAINS}"
+    what = "what was learned, your time zone included" if personal else "what was learned here"
+    return f"Erased {count} and {what}. {HISTORY_REMAINS}"
 
 
 def _delete_files(workspace: Workspace, everything: bool) -> None:

@@ -1,6 +1,7 @@
 """`set`: check and save one setting."""
 
 import argparse
+import contextlib
 import re
 from collections.abc import Mapping
 
@@ -44,8 +45,14 @@ def _typed(written: str) -> object:
     if number := _NUMBER.fullmatch(value):
         return float(value) if number[1] else int(value)
     if value[:1] + value[-1:] in ("[]", "{}"):
-        try:
-            return yaml.safe_load(value)
-        except yaml.YAMLError:
-            pass
+        with contextlib.suppress(yaml.YAMLError, RecursionError):
+            return _scalars_typed(yaml.load(value, yaml.BaseLoader))
     return value
+
+
+def _scalars_typed(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _scalars_typed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_scalars_typed, value))
+    return _typed(value) if isinstance(value, str) and value[:1] not in "[{" else value

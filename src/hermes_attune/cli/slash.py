@@ -65,7 +65,9 @@ def _why(workspace: Workspace, speaker: Speaker, _: str) -> str:
 
 
 def _forget(workspace: Workspace, speaker: Speaker, _: str) -> str:
-    return erase(workspace, speaker.person, speaker.chat)
+    feedback.clear(workspace.store, speaker)
+    chats = [speaker.chat, ""] if speaker.direct else [speaker.chat]
+    return erase(workspace, speaker.person, chats)
 
 
 def _wrong(workspace: Workspace, speaker: Speaker, written: str) -> str:

@@ -8,6 +8,7 @@ from ..hermes import cron
 from ..hermes.launcher import MESSAGE_PREFIX
 from ..proactive.alerts import Audience, Delivery
 from ..sources.gathering import Sources
+from ..speaker import LOCAL
 from ..text.safe import describe_error
 from ..tick import TICK_ERROR, local_audience, tick
 from ..workspace import Workspace
@@ -38,7 +39,9 @@ def audience_of(workspace: Workspace, deliver: str) -> Audience:
     readers = {cron.owner_of(chat, workspace.home, owners) for chat in chats}
     if len(readers) != 1 or "" in readers:
         return Audience("", "")
-    return Audience(readers.pop(), ":".join(chats[0]))
+    owner = readers.pop()
+    also = LOCAL if local_audience(workspace).also == owner else ""
+    return Audience(owner, ":".join(chats[0]), also)
 
 
 def _run_for_job(workspace: Workspace, sources: Sources) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..briefing import Briefing
 from ..engine import Engine
+from ..routing.lineage import lineage_of
 from ..speaker import Speaker, identify
 from ..store import journal
 from ..text.history import NOTE
@@ -37,7 +38,8 @@ class ActiveTurn:
     turn: Turn
     speaker: Speaker
     briefing: Briefing
-    located: bool = False
+    place: tuple[int, str] | None = None
+    """The position and checksum of its message in the latest request."""
 
 
 class Adapter:
@@ -64,7 +66,7 @@ class Adapter:
     def before_turn(self, **hook: Any) -> dict[str, str] | None:
         engine, turn = self.profiles.engine(), build_turn(hook)
         running.enter(turn)
-        placed = self._placed_in(engine, turn.session_id)
+        placed = self._placed_in(engine, turn.session_id, new=not turn.history)
         turn = replace(turn, history=delivery.as_replayed(turn.history, placed))
         if _is_stray_command(turn):
             briefing = Briefing(note=_COMMAND_NOT_RUN)
@@ -88,8 +90,7 @@ class Adapter:
         engine = active.engine if active else self.profiles.engine()
         session_id = str(call.get("session_id") or "")
         placed = self._placed_in(engine, session_id)
-        if active and not active.located and active.turn.platform != "review":
-            active.located = True
+        if active and active.turn.platform != "review":
             self._place(active, request, placed)
         return next_call(delivery.restore(request, placed, str(call.get("api_mode"))))
 
@@ -120,16 +121,24 @@ class Adapter:
         self, active: ActiveTurn, request: delivery.Request, placed: delivery.Placed
     ) -> None:
         note, turn = active.briefing.note, active.turn
-        found = delivery.locate(request, note)
-        if found and placed.put(*found, note):
+        if active.place and not note:
+            return
+        # Compression can move the message between two requests of one turn.
+        found = delivery.locate(request, note, active.place[1] if active.place else "")
+        if found is None or found == active.place:
+            return
+        active.place = found
+        if placed.put(*found, note):
             store = active.engine.workspace.store
             journal.mark_delivered(store, turn.session_id, turn.turn_id, *found)
 
-    def _placed_in(self, engine: Engine, session_id: str) -> delivery.Placed:
+    def _placed_in(self, engine: Engine, session_id: str, new: bool = False) -> delivery.Placed:
         key = (engine.workspace.home, session_id)
         placed = self._placed.get(key)
         if placed is None:
-            placed = delivery.Placed.load(engine.workspace.store, session_id)
+            ancestors = () if new else lineage_of(engine.workspace.home, session_id).ancestors
+            sessions = [*reversed(ancestors), session_id]
+            placed = delivery.Placed.load(engine.workspace.store, sessions)
             self._placed.put(key, placed)
         return placed
 

@@ -23,10 +23,12 @@ class Placed:
     notes: dict[int, tuple[str, str]] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, store: Store, session_id: str) -> "Placed":
+    def load(cls, store: Store, sessions: Sequence[str]) -> "Placed":
+        """`sessions` is a conversation's own, after those that it was branched from."""
         placed = cls()
-        for position, fingerprint, note in journal.deliveries(store, session_id):
-            placed.put(position, fingerprint, note)
+        for session_id in sessions:
+            for position, fingerprint, note in journal.deliveries(store, session_id):
+                placed.put(position, fingerprint, note)
         return placed
 
     def put(self, position: int, fingerprint: str, note: str) -> bool:
@@ -46,14 +48,19 @@ class Placed:
         return ""
 
 
-def locate(request: Request, note: str) -> tuple[int, str] | None:
-    """The position and checksum of the request's newest user message, without `note`."""
+def locate(request: Request, note: str, fingerprint: str = "") -> tuple[int, str] | None:
+    """The position of the newest user message, or of the newest with this checksum.
+
+    It comes with the message's checksum, which is taken without `note`.
+    """
     messages = request.get(_messages_key(request))
     written = _written_by_user(messages) if isinstance(messages, list) else []
-    if not written:
-        return None
-    text = written[-1][1]
-    return len(written) - 1, _fingerprint(text.replace(f"\n\n{note}", "") if note else text)
+    for position in reversed(range(len(written))):
+        text = written[position][1]
+        found = _fingerprint(text.replace(f"\n\n{note}", "") if note else text)
+        if fingerprint in ("", found):
+            return position, found
+    return None
 
 
 def restore(request: Request, placed: Placed, api_mode: str) -> Request:

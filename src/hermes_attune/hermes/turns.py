@@ -38,12 +38,15 @@ def build_turn(hook: Mapping[str, Any]) -> Turn:
 
 
 def platform_of(hook: Mapping[str, Any]) -> str:
-    """Hermes' platform, but `review` for a review fork and `kanban` for a worker."""
+    """Hermes' platform, but `review`, `kanban` or `background` for such work."""
     if is_review_fork():
         return "review"
     platform = str(hook.get("platform") or "").lower()
     if platform in LOCAL_PLATFORMS and os.environ.get("HERMES_KANBAN_TASK"):
         return "kanban"
+    # Hermes does not say which chat started a /background task, so no mute could apply to it.
+    if platform not in LOCAL_PLATFORMS and str(hook.get("session_id")).startswith("bg_"):
+        return "background"
     return platform
 
 

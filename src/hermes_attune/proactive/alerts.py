@@ -23,7 +23,7 @@ class Audience:
     """The owner who alone reads the message; empty if others might, so nothing private is sent."""
     chat: str
     also: str = ""
-    """The same human under another id: the local user's only listed owner."""
+    """The same human's other id. The local user is taken to be the only listed owner."""
 
     @property
     def people(self) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..briefing import Item, Priority
 from ..moment import Moment
 from ..store import Store
+from ..text.history import answered_turns
 
 ANSWERABLE_FOR_S = 24 * 3_600
 KEPT_MESSAGES = 2
@@ -30,8 +31,10 @@ def unanswered(moment: Moment) -> list[Item]:
     """The alerts that this owner was sent since their last turn, newest first."""
     store, person = moment.store, moment.speaker.person
     messages = store.get(_KEY, [], person=person) if moment.speaker.private else []
-    # A /retry or an /undo comes back to the same point in the conversation, without the note.
-    point = [moment.turn.session_id, len(moment.turn.history)]
+    if not messages:
+        return []
+    # A turn that comes back to the same point in the conversation has lost the note.
+    point = [moment.turn.session_id, answered_turns(moment.turn.history)]
 
     def mark_carried() -> None:
         carried = [{"carried_at": point, **message} for message in messages]

@@ -6,7 +6,7 @@ from typing import Literal
 Outcome = Literal["accepted", "declined", "ignored"]
 
 _OPENING_CHARS = 160
-_LEAD_IN = r"^\W*(?:(?:ok(?:ay)?|oh|ah|um+|hm+|well|thanks|thank you)\W+)*"
+_LEAD_IN = r"^\W*(?:(?:ok(?:ay)?|oh|ah|um+|hm+|well|thanks|thank you|no problem|no worries)\W+)*"
 _DECLINES = re.compile(
     _LEAD_IN
     + r"(?:(?:no|nein|n[aã]o|нет)(?=\s*(?:$|[^\w\s]|thank|need|gracias|danke|obrigad|спас))"
@@ -17,9 +17,11 @@ _DECLINES = re.compile(
     r"|\b(?:stop|quit|don't|do not) (?:keep )?(?:suggest|offer|remind|nagg)"
 )
 _ACCEPTS = re.compile(
-    r"^\W*(?:(?:yes|yeah|yep|yup|sure|go ahead|go for it|do (?:it|that)|please do|good idea"
-    r"|sounds good|let's do|sí|dale|vale|hazlo|ja|gerne?|mach das|sim|pode|faça|да|давай)\b"
-    r"|(?:ok(?:ay)?|si|alright)\W*(?:$|please|do |go |let's)|好|可以|行|是的|はい|お願い|うん)"
+    _LEAD_IN + r"(?:(?:yes|yeah|yep|yup|sure|go ahead|go for it|do (?:it|that)|please do"
+    r"|good idea|sounds good|let's do|sí|dale|vale|hazlo|ja|gerne?|mach das"
+    r"|sim|pode|faça|да|давай)\b"
+    r"|(?:ok(?:ay)?|si|alright)\W*(?:$|please|do |go |let's)"
+    r"|(?:好|好的|好啊|好吧|可以|行|是的)(?:\W|$)|はい|お願い|うん)"
 )
 _CLOSES = re.compile(
     r"\b(?:thanks|thank you|thx|cheers|perfect|lgtm|looks good|ship it|all done|that's (?:all|it)"

@@ -4,6 +4,7 @@ import zlib
 from dataclasses import asdict, dataclass, replace
 
 from ..moment import Moment
+from ..text.history import answered_turns
 from .replies import closes_a_task
 
 BREAK_S = 60 * 60
@@ -53,7 +54,7 @@ def advance(moment: Moment) -> Stretch:
 def _following(last: Stretch | None, moment: Moment) -> Stretch:
     now, session = moment.turn.now, moment.turn.session_id
     frustrated = "frustration" in moment.signals
-    message = zlib.crc32(f"{len(moment.turn.history)}:{moment.typed}".encode())
+    message = zlib.crc32(f"{answered_turns(moment.turn.history)}:{moment.typed}".encode())
     if last is None or last.session != session or not 0 <= now - last.last_at < BREAK_S:
         return Stretch(session, now, now, message, setbacks=int(frustrated))
     if last.message == message:

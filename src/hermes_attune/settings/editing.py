@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping, MutableMapping
@@ -11,11 +12,16 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from ..text.files import UnreadableFile, read_text
 from . import parse_settings
-from .fields import normal_key
+from .fields import as_switch, from_json, normal_key
 from .file import BLOCK, MAX_MB, read_config
+
+_SWITCHED_SECTIONS = ("signals", "markers", "proactive")
+"""A source is not among these: giving one an option turns it on."""
+_READ_AS_ANOTHER_TYPE = re.compile(r"yes|no|on|off|[-+]?\d[\d_:.-]*", re.IGNORECASE)
 
 
 class SettingRefused(ValueError):
@@ -64,16 +70,30 @@ def _assign(block: Any, names: list[str], value: object) -> None:
             # The list parsers read a mapping by index, which needs no padding.
             if isinstance(block.get(name), list):
                 block[name] = {str(index): item for index, item in enumerate(block[name])}
-        elif block.get(name) is False and name in ("signals", "markers", "proactive"):
-            block[name] = {"enabled": False}
-        elif block.get(name) is True:
-            block[name] = {"enabled": True}
+        elif name in _SWITCHED_SECTIONS:
+            written = _as_written(block, name)
+            if (switch := as_switch(block.get(written))) is not None:
+                block[written] = {"enabled": switch}
         block = _child_mapping(block, name)
-    last = _as_written(block, names[-1])
-    if isinstance(value, bool) and isinstance(block.get(last), MutableMapping):
-        block[last]["enabled"] = value  # switching a section off keeps its options
+    last, switch = _as_written(block, names[-1]), as_switch(value)
+    if switch is not None and isinstance(from_json(block.get(last)), MutableMapping):
+        section = _child_mapping(block, names[-1])  # switching a section keeps its options
+        section[_as_written(section, "enabled")] = switch
     else:
-        block[last] = value
+        block[last] = _quoted_where_needed(value)
+
+
+def _quoted_where_needed(value: object) -> object:
+    """We write YAML 1.2 and Hermes reads 1.1, where `no` is false and 22:00 is a number."""
+    if isinstance(value, Mapping):
+        return {
+            _quoted_where_needed(key): _quoted_where_needed(each) for key, each in value.items()
+        }
+    if isinstance(value, list):
+        return list(map(_quoted_where_needed, value))
+    if isinstance(value, str) and _READ_AS_ANOTHER_TYPE.fullmatch(value):
+        return DoubleQuotedScalarString(value)
+    return value
 
 
 def _as_written(parent: Any, name: str) -> Any:
@@ -82,8 +102,8 @@ def _as_written(parent: Any, name: str) -> Any:
 
 def _child_mapping(parent: Any, name: str) -> Any:
     written = _as_written(parent, name)
-    if not isinstance(parent.get(written), MutableMapping):
-        parent[written] = {}
+    child = from_json(parent.get(written))
+    parent[written] = child if isinstance(child, MutableMapping) else {}
     return parent[written]
 
 

@@ -70,7 +70,7 @@ def section(cls: type[T], *, switch: bool = False) -> Parser[T]:
     parsers = {each.name: each.metadata["parse"] for each in fields if "parse" in each.metadata}
 
     def parse(value: object, place: Place) -> T:
-        value = _from_json(value)
+        value = from_json(value)
         if "enabled" in parsers and not isinstance(value, Mapping):
             value = {"enabled": boolean(value, place)}
         if not isinstance(value, Mapping):
@@ -93,10 +93,15 @@ def section(cls: type[T], *, switch: bool = False) -> Parser[T]:
 
 
 def boolean(value: object, place: Place) -> bool:
-    word = str(value).strip().lower()
-    if word not in _TRUE | _FALSE:
+    switch = as_switch(value)
+    if switch is None:
         raise Invalid("use true or false")
-    return word in _TRUE
+    return switch
+
+
+def as_switch(value: object) -> bool | None:
+    word = str(value).strip().lower()
+    return word in _TRUE if word in _TRUE | _FALSE else None
 
 
 def text(value: object, place: Place) -> str:
@@ -161,7 +166,7 @@ def list_of(parse_item: Parser[T], *, commas: bool = True) -> Parser[tuple[T, ..
 
 def mapping_of(parse_value: Parser[T]) -> Parser[Mapping[str, T]]:
     def parse(value: object, place: Place) -> Mapping[str, T]:
-        value = _from_json(value)
+        value = from_json(value)
         if not isinstance(value, Mapping):
             raise Invalid("use a mapping of names to values")
         parsed = {
@@ -193,7 +198,7 @@ def suggest(name: str, known: Collection[str]) -> str:
     return f"use one of: {', '.join(known)}"
 
 
-def _from_json(value: object) -> object:
+def from_json(value: object) -> object:
     """Read a list or mapping that was stored as a string. Anything else comes back as it is."""
     if not isinstance(value, str) or value.strip()[:1] + value.strip()[-1:] not in ("[]", "{}"):
         return value
@@ -204,12 +209,12 @@ def _from_json(value: object) -> object:
 
         try:
             return yaml.safe_load(value)
-        except yaml.YAMLError:
+        except (yaml.YAMLError, ValueError):
             return value
 
 
 def _as_list(value: object, commas: bool) -> list[object]:
-    value = _from_json(value)
+    value = from_json(value)
     if isinstance(value, list | tuple):
         return list(value)
     if isinstance(value, Mapping):

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,10 +40,17 @@ class SettingsFile:
 
     def _load(self) -> Settings:
         try:
-            return parse_settings(dig(read_config(self._path), *BLOCK))
+            entry = dig(read_config(self._path), *BLOCK[:-1])
         except UnreadableFile as error:
             # A half-saved file should not undo the last good settings.
             return replace(self._settings, problems=(Problem("config.yaml", "", str(error)),))
+        settings = parse_settings(dig(entry, BLOCK[-1]))
+        misplaced = [
+            Problem(field.name, "", f"move it under {'.'.join(BLOCK)}")
+            for field in fields(Settings)
+            if dig(entry, field.name) is not None
+        ]
+        return replace(settings, problems=(*settings.problems, *misplaced))
 
 
 def read_config(path: Path) -> Mapping[str, Any]:
@@ -55,7 +62,9 @@ def read_config(path: Path) -> Mapping[str, Any]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         config = yaml.load(read_text(path, max_mb=MAX_MB), loader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except UnreadableFile:
+        raise
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         # The parser's own message quotes the line, which may hold a key.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""

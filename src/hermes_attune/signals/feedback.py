@@ -12,6 +12,10 @@ def marked_wrong(store: Store, speaker: Speaker) -> dict[str, int]:
     return store.get(_KEY, {}, person=speaker.person) if speaker.person else {}
 
 
+def clear(store: Store, speaker: Speaker) -> None:
+    store.delete(_KEY, person=speaker.person)
+
+
 def last_nudged(store: Store, speaker: Speaker) -> list[str]:
     """The states behind the last nudge that reached the model in this chat."""
     for entry in journal.of_speaker(store, speaker.person, speaker.chat, _TURNS_BACK):

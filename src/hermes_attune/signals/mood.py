@@ -4,6 +4,7 @@ import zlib
 from dataclasses import asdict, dataclass
 
 from ..moment import Moment
+from ..text.history import answered_turns
 
 FADE_PER_TURN = 0.7
 HALF_LIFE_S = 30 * 60
@@ -41,8 +42,7 @@ def recall(moment: Moment) -> Mood:
     )
     if not saved:
         return Mood()
-    # A /retry sends the same words from the same point, and must not count as saying them twice.
-    retried = saved["message"] == _identity(moment)
+    retried = _replaces(moment, *saved["message"])
     mood = Mood(**saved["before" if retried else "after"])
     if saved["session"] != moment.turn.session_id:
         return Mood(shout_habit=mood.shout_habit)
@@ -65,6 +65,12 @@ def remember(moment: Moment, before: Mood, after: Mood) -> None:
     moment.store.put(_KEY, saved, person=speaker.person, chat=speaker.chat, ttl=ttl)
 
 
+def _replaces(moment: Moment, depth: int, checksum: int) -> bool:
+    """Whether this message takes the place of the last one, which so does not count as said."""
+    own_depth, own_checksum = _identity(moment)
+    # A caller that gives no turn id may give no history either, so only the words can tell.
+    return own_depth == depth and (own_checksum == checksum or bool(moment.turn.turn_id))
+
+
 def _identity(moment: Moment) -> list[int]:
-    depth = sum(message.get("role") == "user" for message in moment.turn.history)
-    return [depth, zlib.crc32(moment.typed.encode())]
+    return [answered_turns(moment.turn.history), zlib.crc32(moment.typed.encode())]

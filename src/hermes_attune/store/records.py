@@ -15,6 +15,7 @@ DAY_S = 86_400
 
 T = TypeVar("T")
 _PRUNED_AT = "pruned_at"
+_QUIET = "('mute', 'proactive:snooze')"
 _GET = (
     "SELECT value FROM state WHERE key = ? AND person = ? AND chat = ?"
     " AND (expires_at IS NULL OR expires_at > ?)"
@@ -137,21 +138,22 @@ class Store(Database):
             self._pruned_at = now
             self.put(_PRUNED_AT, now)
 
-    def forget(self, person: str | None = None, chat: str | None = None) -> int:
-        """Erase everything, or one person's data, or theirs in one chat. Raises StoreError.
+    def forget(self, person: str | None = None, chats: Sequence[str] | None = None) -> int:
+        """Erase everything, or one person's data, or theirs in some chats. Raises StoreError.
 
-        What is about the person and tied to no chat, such as their zone, goes in each case.
-        Mutes stay: being forgotten must not turn the plugin back on. Returns the turns erased.
+        What is about the person wherever they write, such as their zone, has the chat "". Mutes
+        and snoozes stay: being forgotten must not end the quiet. Returns the turns erased.
         """
         where, values = "1", []
         if person is not None:
             where, values = "person = ?", [person]
-            if chat is not None:
-                where, values = "person = ? AND chat IN (?, '')", [person, chat]
+            if chats is not None:
+                where += f" AND chat IN ({', '.join('?' * len(chats))})"
+                values += chats
         with self.transaction(patient=True) as connection:
             erased = connection.execute(f"DELETE FROM turns WHERE {where}", values).rowcount
             connection.execute(f"DELETE FROM events WHERE {where}", values)
-            connection.execute(f"DELETE FROM state WHERE {where} AND key != 'mute'", values)
+            connection.execute(f"DELETE FROM state WHERE {where} AND key NOT IN {_QUIET}", values)
         # Deleted pages are zeroed, but their old copies stay in the log until it is emptied.
         self.read("PRAGMA wal_checkpoint(TRUNCATE)")
         return erased

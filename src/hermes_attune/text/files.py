@@ -16,8 +16,8 @@ class UnreadableFile(ValueError):
     """The message names the file, the cause and the fix."""
 
 
-def read_text(path: str | Path, *, max_mb: int) -> str:
-    """Read a file, or standard input for `-`. Line ends become LF."""
+def read_text(path: str | Path, *, max_mb: int, errors: str = "strict") -> str:
+    """Read a file, or standard input for `-`. Line ends become LF. `errors` is as in `open`."""
     name = "standard input" if path == "-" else str(path)
     limit = max_mb * 1024 * 1024
     try:
@@ -30,14 +30,14 @@ def read_text(path: str | Path, *, max_mb: int) -> str:
         raise UnreadableFile(f"cannot read {name}: {error.strerror}") from error
     if len(data) > limit:
         raise UnreadableFile(f"{name} is over the limit of {max_mb} MB")
-    return decode(data, name)
+    return decode(data, name, errors)
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, errors: str = "strict") -> str:
     """Decode UTF-8, UTF-16 or UTF-32. Legacy code pages cannot be told apart, so are refused."""
     encoding = _encoding_of(data)
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UnreadableFile(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from .note import OPENING
@@ -31,6 +32,12 @@ def latest(history: Sequence[Message], role: str, within: int = 200) -> Iterator
     for message in reversed(history[-within:]):
         if message.get("role") == role and (text := text_of(message.get("content"))):
             yield without_notes(text)
+
+
+def answered_turns(history: Sequence[Message]) -> int:
+    """A /retry, an /undo or a message that got no answer leaves this number where it was."""
+    roles = [message.get("role") for message in history]
+    return sum(role == "user" and following != "user" for role, following in pairwise(roles))
 
 
 def sent_notes(history: Sequence[Message]) -> list[str]:
