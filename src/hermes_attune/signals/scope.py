@@ -49,7 +49,7 @@ _NEGATIONS = word_set("""
 _PASSED_OVER = word_set("""
     so very really too quite pretty rather totally completely super extremely just still also all
     bit little kind kinda sort of somewhat slightly that even at longer more actually always often
-    feel feeling felt get getting got been be being particularly especially any in a an
+    feel feeling felt get getting got been be being particularly especially any in a an need
     muy muito tan tão bastante meio estoy estou tô hay tengo tenho sehr ganz total ziemlich mehr
     очень совсем сильно так уже
 """)
@@ -61,6 +61,7 @@ _NOT_ME_NOW = word_set("""
     он она они был была были
 """)
 _ME = word_set("i im we ive me brain brains head mind eyes body nerves legs я")
+_FEARED = word_set("of to will ill itll theyll might could would going gonna wont lose lost broke")
 _FIRST_PERSON = word_set("i im we were")
 _SUPPOSING = word_set("if when whenever unless case")
 
@@ -104,8 +105,10 @@ def in_scope(words: list[str]) -> list[str]:
 
 
 def _is_disowned(words: list[str], at: int) -> bool:
+    if words[at] == "afraid" and _FEARED.isdisjoint(words[at + 1 : at + 8]) and words[at + 1 :]:
+        return True  # "I'm afraid that's wrong" is only polite
     start = at
-    while start and at - start < 5 and words[start - 1] in _PASSED_OVER:
+    while start and at - start < 5 and _is_passed_over(words, start - 1):
         start -= 1
     passed = words[start:at]
     earlier, before = ["", "", *words[max(0, start - 2) : start]][-2:]
@@ -123,6 +126,10 @@ def _is_disowned(words: list[str], at: int) -> bool:
     if words[at] in _ALSO_OF_THINGS and before:
         return before not in _ME and before not in _OPENS_CLAUSE
     return before in _NOT_ME_NOW
+
+
+def _is_passed_over(words: list[str], at: int) -> bool:
+    return words[at] in _PASSED_OVER or words[at - 1 : at + 1] == ["need", "to"]
 
 
 def _end_of_mention(words: list[str], start: int) -> int:
