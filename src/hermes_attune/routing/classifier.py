@@ -22,6 +22,7 @@ NO_TOOL_SHARE = 0.3
 SIGNS = ("always", "wording", "names_a_tool", "is_talk")
 
 _LANE_OF = {label: lane for lane, label in enumerate(LABELS)}
+_SUREST = 0.99  # the held-out rows are too few to support more
 _SURELY_ALONE = 0.06
 _CLAUSE_SHARE = 0.6
 _CALLED_WEIGHT = 0.7
@@ -61,7 +62,7 @@ class Classifier:
     def confidence(self, share: float, kind: str, doubt: float = 0.0) -> float:
         """How often an answer of this kind, `tool` or `none`, is right at this share."""
         slope, offset = self.topic.extra[f"{kind}_slope"], self.topic.extra[f"{kind}_offset"]
-        return probability(slope * logit(share) + offset - doubt)
+        return min(probability(slope * logit(share) + offset - doubt), _SUREST)
 
     def _topic_of(self, features: Sequence[Feature]) -> list[float]:
         return softmax(self.topic.logits(features))
