@@ -11,6 +11,7 @@ from hermes_attune.routing.classifier import shipped
 from hermes_attune.routing.prediction import predict
 from hermes_attune.routing.terms import concepts
 from hermes_attune.routing.tool import Tool
+from hermes_attune.text.tokens import words_of
 from training.routing import corpus
 
 from . import keywords
@@ -28,7 +29,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     _print_memory()
-    written = corpus.written(args.split)
+    written = _not_in_training(corpus.written(args.split))
     _print_outcomes(f"Model-written requests ({args.split})", scores.toolset_scores(written))
     built_in = [_as_tool(entry["function"]) for entry in registered()]
     workloads = {"written requests": (written, built_in)}
@@ -40,6 +41,16 @@ def main() -> None:
         workloads["real prompts"] = (real, built_in)
         workloads[f"real prompts, {len(catalog)} tools"] = (real, catalog)
     _print_times(workloads)
+
+
+def _not_in_training(rows: Sequence[corpus.Request]) -> list[corpus.Request]:
+    """Short requests get written twice by chance."""
+
+    def wording(row: corpus.Request) -> tuple[str, ...]:
+        return tuple(filter(str.isalnum, words_of(f"{row.assistant} {row.text}")))
+
+    trained = set(map(wording, corpus.written("train")))
+    return [row for row in rows if wording(row) not in trained]
 
 
 def _as_tool(schema: Mapping) -> Tool:

@@ -7,10 +7,12 @@ import uuid
 import pytest
 from hermes_state import SessionDB
 
+from hermes_attune.cli.train import doctor_checks
 from hermes_attune.routing import learned
 from hermes_attune.routing.manuals import HELD_PREFIX
 from hermes_attune.routing.past import read_conversations
 from hermes_attune.routing.prediction import predict
+from hermes_attune.workspace import Workspace
 
 HABITS = [
     ("how are the penguins {}", "terminal"),
@@ -146,6 +148,8 @@ def test_a_damaged_model_gives_way_to_the_shipped_one(home, content):
     learned.model_path(home).parent.mkdir(parents=True)
     learned.model_path(home).write_text(content)
     assert predict("run the tests", (), home=home) == predict("run the tests", ())
+    (check,) = doctor_checks(Workspace.at(home))
+    assert check.status == "warn"
 
 
 def test_route_prints_the_prediction_and_the_mode(command, configure):
