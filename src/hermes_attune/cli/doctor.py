@@ -21,6 +21,7 @@ _COMMAND_BY_STAGE = {
     "markers": "selfcheck",
     "sources": "sources",
     "routing": "report",
+    "learned router": "train",
     "proactive": "proactive",
 }
 _RECENT_TURNS = 50
