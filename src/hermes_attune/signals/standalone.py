@@ -7,11 +7,15 @@ from . import detector
 from .choice import choose
 from .nudges import NUDGES
 
+_CALM = dict.fromkeys(detector.STATES, False)
+
 
 def detect_signals(message: str) -> dict[str, bool]:
     """Whether the writer shows each of the ten states."""
-    fired = _states(message)
-    return {state: state in fired for state in detector.STATES}
+    signals = _CALM.copy()
+    for state in _states(message):
+        signals[state] = True
+    return signals
 
 
 def build_nudge_prefix(message: str) -> str:
@@ -20,7 +24,7 @@ def build_nudge_prefix(message: str) -> str:
     return wrap([NUDGES[state] for state in chosen]) + "\n\n" if chosen else ""
 
 
-def _states(message: str) -> dict[str, float]:
+def _states(message: str) -> list[str]:
     if not isinstance(message, str):
         raise TypeError(f"message must be a str, not {type(message).__name__}")
-    return detector.read(own_words(unwrap(message) or "")).states
+    return detector.states_of(own_words(unwrap(message) or ""))

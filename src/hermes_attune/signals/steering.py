@@ -19,7 +19,8 @@ def steer(moment: Moment) -> Contribution:
     before = mood.recall(moment)
     reading = detector.read(
         moment.words,
-        history=moment.turn.history,
+        # In a shared conversation the earlier turns may be somebody else's.
+        history=() if moment.speaker.shared else moment.turn.history,
         shout_habit=before.shout_habit,
         marked_wrong=marked_wrong(moment.store, moment.speaker),
     )
