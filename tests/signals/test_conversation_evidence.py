@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hermes_attune import Attune, Turn
 from hermes_attune.signals import conversation, detector
 from hermes_attune.signals.conversation import evidence_of
 
@@ -75,3 +76,12 @@ def test_only_the_third_asking_is_enough_by_itself():
 def test_failed_tools_do_not_make_a_calm_message_frustrated():
     history = turn("build", results=[FAILURE] * 5)
     assert not detector.read("ok, try the other mirror", history=history).states
+
+
+def test_what_others_asked_in_a_shared_conversation_is_no_evidence():
+    def signals(shared):
+        where = {"platform": "telegram", "sender_id": "2", "chat_id": "9", "shared": shared}
+        return Attune().prepare(Turn(REQUEST, history=turn(REQUEST) * 2, **where)).signals
+
+    assert "frustration" in signals(shared=False)
+    assert not signals(shared=True)

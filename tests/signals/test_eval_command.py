@@ -21,6 +21,8 @@ FORMS = {
         [{"Text": t, "Label": ", ".join(s)} for t, s in ROWS], indent=1
     ).encode(),
     "csv": CSV.encode(),
+    "fenced csv": f"```csv\n{CSV}```\n".encode(),
+    "commented json": f"# exported today\n{JSONL}".encode(),
     "excel": ("sep=,\n" + CSV.replace("text,labels", "Text, LABELS") + ",\n")
     .replace("\n", "\r\n")
     .encode("utf-16"),

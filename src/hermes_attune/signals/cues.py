@@ -30,7 +30,9 @@ class Cues(Mapping[str, list[str]]):
     def __getitem__(self, label: str) -> list[str]:
         passage = self._passages[label]
         weights = _weight_by_word(self._model, self._model.labels.index(label), passage)
-        spelled = _as_spelled(self._text, [passage[run] for run in _strong_runs(weights)])
+        spelled = _as_spelled(
+            self._text, [passage[run.start : run.stop] for run in _strong_runs(weights)]
+        )
         return spelled + self._beyond_words if label == "frustration" else spelled
 
     def __iter__(self) -> Iterator[str]:
@@ -53,17 +55,17 @@ def _weight_by_word(model: LinearModel, lane: int, words: list[str]) -> list[flo
     return weights[1:-1]
 
 
-def _strong_runs(weights: list[float]) -> list[slice]:
+def _strong_runs(weights: list[float]) -> list[range]:
     bar = max(max(weights, default=0) * _STRONG, 1)
-    runs: list[slice] = []
+    runs: list[range] = []
     for at, weight in enumerate(weights):
         if weight < bar:
             continue
         if runs and runs[-1].stop == at and at - runs[-1].start < MAX_CUE_WORDS:
-            runs[-1] = slice(runs[-1].start, at + 1)
+            runs[-1] = range(runs[-1].start, at + 1)
         else:
-            runs.append(slice(at, at + 1))
-    return sorted(runs, key=lambda run: -sum(weights[run]))[:MAX_CUES]
+            runs.append(range(at, at + 1))
+    return sorted(runs, key=lambda run: -sum(weights[at] for at in run))[:MAX_CUES]
 
 
 def _as_spelled(text: str, cues: list[list[str]]) -> list[str]:

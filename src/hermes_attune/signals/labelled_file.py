@@ -16,6 +16,8 @@ MAX_MB = 50
 _LABEL_KEYS = ("labels", "label", "states", "state")
 # Spreadsheets put a title or a `sep=` line above it.
 _HEADER = re.compile(r"^(?=.*\btext\b)(?=.*\b(?:label|state)s?\b).*[,;|\t].*", re.M | re.I)
+# A comment at the top, and the fence of a block copied from Markdown. Line numbers are kept.
+_WRAPPING = re.compile(r"\A(?:```|//|#(?!.*\btext\b)).*|\n```\s*\Z")
 _HEADER_WITHIN = 5_000
 _NO_HEADER = 'the header row must name a "text" and a "labels" column'
 _NO_LABEL = frozenset({"", "-", "_", "none", "neutral", "calm"})
@@ -32,7 +34,7 @@ class Labelled:
 
 def read_labelled(path: str, known: Collection[str]) -> list[Labelled]:
     """Raises UnreadableFile at the first bad row: a score over part of a file would mislead."""
-    content = read_text(path, max_mb=MAX_MB)
+    content = _WRAPPING.sub("", read_text(path, max_mb=MAX_MB))
     name = "standard input" if path == "-" else path
     is_json = content.lstrip().startswith(("{", "["))
     messages = []
@@ -131,7 +133,7 @@ def _names(value: object, known: Collection[str]) -> frozenset[str]:
     names: set[str] = set()
     for item in items:
         # Data frames write a list into a cell as ['a', 'b'].
-        for part in re.split(r"[,;|+]", re.sub(r"""[\[\]'"]""", "", item)):
+        for part in re.split(r"[,;|+]", re.sub(r"""[\[\]'"]""", "", str(item))):
             whole = normal_key(part)
             names |= {whole} if whole in known else set(map(normal_key, part.split()))
     if unknown := names - _NO_LABEL - set(known):

@@ -27,9 +27,13 @@ _FOREIGN_WORDS = word_set("""
     molt els puc entenc ako ang ng mga hindi naman kya nahi mujhe raha bahut що це дуже знову мене
     як чому треба щось вже досі працює ще будь ласка съм това защо какво няма трябва пак със моля
     није шта non ne et di che ho est
+    quale quali dei due codice concentrato stanca ecco nevoie acum trebuie dicht gaat winkel snel moe
+    akhirnya juga capek äntligen funkar hvad hver klokken rutlla dius surt minuts ets
+    з чого всього тепер шоб дякую подарък накрая
 """)
 _KNOWN_PER_FOREIGN = 3
-_ENOUGH_TO_TELL = 5
+_ENOUGH_TO_TELL = (3, 5)
+"""How many words it takes when none of them is known, and when one is."""
 
 
 def is_known(text: str, passages: list[list[str]], vocabulary: Container[object]) -> bool:
@@ -40,11 +44,11 @@ def is_known(text: str, passages: list[list[str]], vocabulary: Container[object]
             word in _FOREIGN_WORDS or bool(_FOREIGN_LETTER.search(word)) for word in words
         )
         return _count_known(words, vocabulary, len(words)) > _KNOWN_PER_FOREIGN * foreign
-    if _count_known(words, vocabulary, 2) == 2:
+    if (known := _count_known(words, vocabulary, 2)) == 2:
         return True
     # A language in Latin letters that is not listed above has next to no known word.
     spelled = list(filter(str.isalpha, words))
-    return len(spelled) < _ENOUGH_TO_TELL or not "".join(spelled).isascii()
+    return len(spelled) < _ENOUGH_TO_TELL[known] or not "".join(spelled).isascii()
 
 
 def _count_known(words: list[str], vocabulary: Container[object], enough: int) -> int:
