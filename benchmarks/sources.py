@@ -13,8 +13,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from types import SimpleNamespace
+from typing import NamedTuple
 
 from benchmarks.recall import Language, write_history
 from hermes_attune import Attune, Turn
@@ -53,26 +54,32 @@ MESSAGES = {
 }
 
 
+class Cost(NamedTuple):
+    cpu_ms: float
+    """Of every thread."""
+    clock_ms: float
+    """It shows any wait, but on a busy machine also the time given to other programs."""
+
+
 class Profile:
     def __init__(self, home: Path, sources: dict) -> None:
         block = {"attune": {"settings": {"context_sources": sources}}}
         (home / "config.yaml").write_text(json.dumps({"plugins": {"entries": block}}))
         self.home, self.adapter, self.history = home, Adapter(None), []
 
-    def hook(self, text: str, *, keep: bool = False, session: str = "s") -> float:
-        """Milliseconds on the clock, since a turn also waits for other threads."""
+    def hook(self, text: str, *, keep: bool = False, session: str = "s") -> Cost:
         os.environ["HERMES_HOME"] = str(self.home)
         message = {"role": "user", "content": text}
         history = [*self.history, message]
-        started = time.perf_counter()
+        started, cpu_before = time.perf_counter(), time.process_time()
         added = self.adapter.before_turn(
             user_message=text, conversation_history=history, platform="cli", session_id=session
         )
-        elapsed = time.perf_counter() - started
+        elapsed, cpu = time.perf_counter() - started, time.process_time() - cpu_before
         if keep:
             message["api_content"] = f"{text}\n\n{(added or {}).get('context', '')}"
             self.history = [*history, {"role": "assistant", "content": "Done."}]
-        return 1000 * elapsed
+        return Cost(1000 * cpu, 1000 * elapsed)
 
     def details(self, count: int) -> list[dict]:
         os.environ["HERMES_HOME"] = str(self.home)
@@ -88,6 +95,17 @@ def install_skills(home: Path, language: Language) -> None:
         (folder / "SKILL.md").write_text(f"---\ndescription: {description}\n---\nSteps.")
 
 
+def report(kind: str, pairs: list[tuple[Cost, Cost]]) -> None:
+    before, after = (
+        Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*pairs, strict=True)
+    )
+    print(
+        f"{kind}: CPU {before.cpu_ms:.2f} ms by default and {after.cpu_ms:.2f} with all nine,"
+        f" {after.cpu_ms / before.cpu_ms:.2f} times;"
+        f" {after.clock_ms / before.clock_ms:.2f} by the clock"
+    )
+
+
 def compare(default: Profile, full: Profile) -> None:
     for text in (text for texts in MESSAGES.values() for text in texts):
         full.hook(text)
@@ -96,21 +114,14 @@ def compare(default: Profile, full: Profile) -> None:
     for profile in (default, full):
         for _ in range(EARLIER_TURNS):
             profile.hook("ok, go ahead", keep=True)
-    totals = []
     for kind, texts in MESSAGES.items():
-        pairs = [(default.hook(text), full.hook(text)) for _ in range(ROUNDS) for text in texts]
-        before, after = map(median, zip(*pairs, strict=True))
-        totals.append((before, after))
-        print(f"{kind}: default {before:.2f} ms, all nine {after:.2f}: {after / before:.2f} times")
+        report(kind, [(default.hook(t), full.hook(t)) for _ in range(ROUNDS) for t in texts])
     pairs = [
         (default.hook(text, session=str(number)), full.hook(text, session=str(number)))
         for number in range(ROUNDS)
         for text in MESSAGES["shows a state"]
     ]
-    before, after = map(median, zip(*pairs, strict=True))
-    print(f"shows a state, in words new to the conversation: {after / before:.2f} times")
-    before, after = map(mean, zip(*totals, strict=True))
-    print(f"the three kinds in equal parts: {after / before:.2f} times")
+    report("shows a state, in words new to the conversation", pairs)
     count = ROUNDS * sum(map(len, MESSAGES.values()))
     clock = median(each["timings_ms"]["sources"] for each in default.details(count))
     print(f"of the default hook, the sources take {clock:.2f} ms")

@@ -129,6 +129,7 @@ def test_a_message_that_needs_other_days_gets_them_after_its_own(ask):
 
 def test_an_event_is_found_by_its_title(ask):
     assert ask("when is the dentist?", "look-up").endswith('Thu 16 Apr: 09:00-09:30 "Dentist".')
+    assert "Routine" not in ask("when is the dentist?")
     assert ask("when is the next eclipse?", "look-up") is None
     assert "Board" not in ask("when is my next meeting?")
 

@@ -1,4 +1,4 @@
-"""The six sources together, in real Hermes, each against its stand-in."""
+"""The nine sources together, in real Hermes, each against its stand-in."""
 
 import pytest
 
@@ -18,12 +18,12 @@ QUESTIONS = {
 @pytest.fixture
 def services(hermes, tmp_path):
     with every_source(hermes.home, tmp_path) as each:
-        hermes.set(owners=["telegram:1"], context_sources=each.settings | {"asked_wait_s": 10})
         yield each
         hermes.reset()  # polling must have stopped before the stand-ins give up their ports
 
 
 def test_each_question_is_answered_from_its_service(hermes, services):
+    hermes.set(context_sources=services.settings | {"asked_wait_s": 10})
     for question, facts in QUESTIONS.items():
         hermes.say(question)
         for fact in facts:
@@ -36,12 +36,36 @@ def test_each_question_is_answered_from_its_service(hermes, services):
     assert hermes.refused == []
 
 
-def test_a_guest_or_a_group_causes_no_request_and_a_failure_costs_no_turn(hermes, services):
-    question = "what is on my calendar?"
-    hermes.chat(question, user="2", chat_id=hermes.chat_id + "2")
-    hermes.chat(question, chat_type="group", chat_id=hermes.chat_id + "3")
-    assert "Dentist" not in str(hermes.model.requests)
+def test_all_nine_reach_their_owner_in_one_note_and_nobody_else(hermes, services):
+    own, guest = {"chat_id": hermes.chat_id}, {"chat_id": hermes.chat_id + "2", "user": "2"}
+    hermes.set(owners=["telegram:1"])
+    hermes.script("Use RabbitMQ.", "Use Kafka.")
+    for who in (own, guest):
+        hermes.chat("Which queue should billing use?", **who)
+    session = f"agent:main:telegram:dm:{hermes.chat_id}"
+    hermes.execute(f"gateway.runner.session_store.reset_session({session!r})", "chat")
+    hermes.set(
+        owners=["telegram:1"],
+        signals={"topics": {name: [f"#{name}"] for name in ("recall", "debugging")}},
+        budget_chars=3_000,
+        context_sources=services.settings | {"asked_wait_s": 10, "unasked_wait_s": 10},
+    )
+    question = "which billing queue did we choose? #recall #debugging"
+    for who in (guest, {"chat_id": hermes.chat_id + "3", "chat_type": "group"}):
+        hermes.chat(question, **who)
+        assert "(data" not in hermes.last_note
     assert services.requests() == []
+
+    hermes.chat(question, **own)
+    expected = [
+        "Local time: ", "% full", "Add the parser", "Dentist", "Thunderstorm", "drowsiness",
+        "review request", "Reproduce it.", "Use RabbitMQ.",
+    ]  # fmt: skip
+    assert [each for each in expected if each not in hermes.last_note] == [], hermes.last_note
+    assert "Kafka" not in hermes.last_note
+    hermes.chat("ok", **own)
+    assert "Dentist" not in hermes.last_note
+    assert "Add the parser" not in hermes.last_note
     services.github.outage = Response(status=500)
-    hermes.chat(question)
+    hermes.chat("what is on my calendar?", **own)
     assert '"Dentist"' in hermes.last_note

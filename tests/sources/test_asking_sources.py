@@ -1,5 +1,10 @@
 """Asking a built-in source in plain words, and not hearing its answer twice."""
 
+import subprocess
+import sys
+import threading
+
+import psutil
 import pytest
 from conversing import GROUP, GUEST, NOON, OWNER, Gauge
 
@@ -9,9 +14,9 @@ from hermes_attune.sources.trial import try_source
 from rig.services.bench import write_secrets
 from rig.services.calendars import Feed, calendar, meeting
 from rig.services.github import GitHub, notification
-from rig.services.server import Response
+from rig.services.server import Response, Server
 
-SOURCES = ("notifications", "calendar", "activity", "system", "health", "weather")
+SOURCES = ("notifications", "calendar", "activity", "system", "health", "weather", "recall")
 
 
 @pytest.fixture
@@ -32,6 +37,7 @@ def github(home):
         ("system", "what's eating my RAM"),
         ("health", "what’s my readiness today"),
         ("weather", "when is sunset?"),
+        ("recall", "what were the books you suggested?|what was your advice about the roof"),
         (None, "write an email to my landlord|add an unread badge|check email format with a regex"),
         (None, "show notifications in the header|build a calendar widget|check the weather API"),
     ],
@@ -74,6 +80,35 @@ def test_a_question_about_another_day_hides_no_meeting_and_can_be_followed_up(co
     assert "Standup" in note
     assert "Party" in chat.say("and Friday?", live=False)
     assert '"Party"' in chat.say("when is the party?", live=False)
+
+
+def test_a_slow_feed_does_not_cost_the_turn_its_other_calendars(converse, home, monkeypatch):
+    (home / "week.ics").write_bytes(calendar(meeting("Party", NOON + 86_400)).encode())
+    monkeypatch.setattr("hermes_attune.sources.calendar.SHARE_OF_WAIT", 0.001)
+    gate = threading.Event()
+    with Server(lambda _: gate.wait(60) and Response(calendar())) as slow:
+        note = converse(calendar={"urls": [slow.url, "week.ics"]}).say("am I free tomorrow?")
+        gate.set()
+    assert '"Party". Incomplete: one calendar is slow to answer, so events are missing.' in note
+
+
+def test_programs_still_running_at_exit_are_ended_and_not_blamed(home, tmp_path):
+    hang = "import os, time; open(f'{FOLDER}/{os.getpid()}.pid', 'w'); time.sleep(60)"
+    (script := home / "skills/google-workspace/scripts/google_api.py").parent.mkdir(parents=True)
+    script.write_text(f"FOLDER = {str(tmp_path)!r}\n{hang}")
+    (home / "google_token.json").touch()
+    command = {"name": "slow", "command": [sys.executable, str(script)], "poll_interval": 60}
+    settings = {"context_sources": {"calendar": True, "custom": [command]}}
+    program = f"""
+import pathlib, time
+from hermes_attune import Attune, Turn
+Attune(home={str(home)!r}, settings={settings!r}).prepare(Turn("ok"))
+while len(list(pathlib.Path({str(tmp_path)!r}).glob("*.pid"))) < 2:
+    time.sleep(0.01)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert not any(psutil.pid_exists(int(each.stem)) for each in tmp_path.glob("*.pid"))
 
 
 def test_trying_a_source_calls_it_now_unless_it_is_rate_limited(converse):

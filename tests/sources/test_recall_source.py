@@ -74,6 +74,22 @@ def test_what_compression_removed_is_recalled(converse, past):
     assert "RabbitMQ" in converse(recall=True).say(ASK)
 
 
+def test_a_question_and_its_answer_match_together_but_not_another_subject(converse, past):
+    past("a", "Where should we stay in Lisbon?", "Hotel da Estrela is quiet.")
+    past("b", "My tomato leaves are yellow", "Feed them weekly.")
+    for words, expected in {
+        "which family hotel did you suggest in Lisbon?": "Estrela",
+        "what did you say about my tomatoes? I am off to the garden centre": "weekly",
+    }.items():
+        assert expected in converse(recall=True).say(words)
+    assert "recall" not in converse(recall=True).say("which hotel did you suggest in Vienna?")
+
+
+def test_a_password_typed_in_passing_is_not_quoted(converse, past):
+    past("a", "The billing queue password is hunter2", ANSWER)
+    assert 'password is …"' in converse(recall=True).say(ASK)
+
+
 def test_a_signal_recalls_only_a_close_match(converse, past):
     past("a", "psycopg OperationalError: SSL SYSCALL EOF detected", "Set keepalives_idle to 30.")
     chat = converse(recall=True)

@@ -52,6 +52,8 @@ def skills(home):
         ("are you kidding me", ["frustration"], None),
         (f"fix {LONG}, then play the music and manage playlists in spotify", ["urgency"], None),
         ("a story for my niece", ["creative"], None),
+        ("quick, add this music to my playlist", ["urgency"], "spotify"),
+        ("write a poem about boats", ["writing", "creative"], None),
         ("will it rain", ["weather"], None),
     ],
 )

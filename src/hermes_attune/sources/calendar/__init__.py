@@ -11,6 +11,7 @@ from ...settings.service_sources import CalendarOptions
 from ...speaker import LOCAL
 from ...workspace import Workspace
 from ..protocol import BuiltInSource, SourceTurn
+from ..toolkit.kept import is_afresh
 from ..toolkit.keywords import fold
 from ..toolkit.phrases import day, quoted, sentences, some
 from ..zones import zone_of
@@ -18,7 +19,7 @@ from . import day_words, question
 from .agenda import agenda, asked_days, describe, includes, is_over, matches
 from .entries import DAYS_AHEAD, Entry, Window, in_zone
 from .google import find_script
-from .origins import Origins
+from .origins import Origins, is_local
 from .question import Question, Span
 
 MENTION_WITHIN_S = 3_600
@@ -26,6 +27,8 @@ DEADLINE_WITHIN_S = 86_400
 ALERT_WITHIN_S = 30 * 60
 NEWS_WITHIN_S = 10 * 60
 SEARCHED_DAYS = 90
+SHARE_OF_WAIT = 0.8
+"""A slow calendar is left out in time for the others to reach the turn."""
 FOLLOW_UP_CHARS = 40
 LEAST_ROOM = 250
 """For the coming days, after the answer to the question itself."""
@@ -48,7 +51,7 @@ class Source(BuiltInSource):
         self._logged: set[str] = set()
         self.remote = (
             bool(options.caldav_url)
-            or any("://" in each or "${" in each for each in options.urls)
+            or not all(map(is_local, options.urls))
             or (options.google and find_script(workspace.host.home) is not None)
         )
 
@@ -69,7 +72,7 @@ class Source(BuiltInSource):
         asked, today = _question(turn), datetime.fromtimestamp(turn.now, turn.zone).date()
         if asked.days:
             return includes(asked.days, today)
-        return "schedule" in topics
+        return "schedule" in topics and not asked.subject
 
     async def poll(self) -> str | None:
         now = self._now()
@@ -116,22 +119,34 @@ class Source(BuiltInSource):
         elif found := matches(entries, now, asked.subject, room):
             parts.append(found)
         room -= sum(len(part) + 1 for part in parts)
-        if "schedule" in topics and not asked.only_those and (room >= LEAST_ROOM or not parts):
+        if "schedule" in topics and (not parts or (room >= LEAST_ROOM and not asked.only_those)):
             usual = self._read(now, or_last_copy=True)[0] if asked.days else entries
             parts.append(agenda(usual, now, DAYS_AHEAD, room))
         return " ".join(parts) + caveat if parts else None
 
     async def alerts(self, now: float) -> Sequence[Alert]:
         moment = datetime.fromtimestamp(now, self._zone())
-        entries, _ = self._read(moment)
+        # An alert that is missing counts as over, so this waits for every calendar.
+        entries, _ = self._read(moment, patient=True)
         return [_alert(each, now) for each in _starting(entries, moment, ALERT_WITHIN_S)]
 
     def _read(
-        self, now: datetime, days: Sequence[Span] = (), *, or_last_copy: bool = False
+        self,
+        now: datetime,
+        days: Sequence[Span] = (),
+        *,
+        or_last_copy: bool = False,
+        patient: bool = False,
     ) -> tuple[list[Entry], list[str]]:
         usual = Window.around(now.timestamp())
         window = usual.reaching(days[0].first, days[-1].last) if days else usual
-        listing = self._origins.read(window, usual=window == usual, or_last_copy=or_last_copy)
+        wait_s = self._workspace.settings().context_sources.asked_wait_s * SHARE_OF_WAIT
+        listing = self._origins.read(
+            window,
+            usual=window == usual,
+            or_last_copy=or_last_copy,
+            wait_s=None if patient or is_afresh() else wait_s,
+        )
         for problem in set(listing["problems"]) - self._logged:
             logger.warning("attune: calendar: %s", problem)
         self._logged = set(listing["problems"])

@@ -84,7 +84,7 @@ RANGE = _any(
 )
 OTHER_DAYS = _any(
     r"move|reschedule|postpone|push|instead|another|other|after(?! next| tomorrow)|verschieb\w+"
-    r"|mover|cambiar|remarcar|перенес\w+",
+    r"|when am i|mover|cambiar|remarcar|перенес\w+",
     "改到|推迟|ずら|変更",
 )
 WHEN_IS = re.compile(

@@ -40,13 +40,14 @@ def read(message: str, now: datetime) -> Question:
     spans = [*_dates(text, today)] or [*_weekdays(text, today), *_periods(text, today)]
     spans += _near_days(text, now)
     spans = [span for span in spans if abs((span.first - today).days) <= MAX_DAYS_AWAY]
+    only_those = len(message) <= BRIEF_CHARS and not words.OTHER_DAYS.search(text)
     if not spans:
-        return Question(subject=_subject(text))
+        subject = _subject(text)
+        return Question(subject=subject, only_those=bool(subject) and only_those)
     if words.UP_TO.search(text):
         spans.append(Span(today, max(today, *(span.last for span in spans))))
     elif words.RANGE.search(text):
         spans.append(Span(min(spans).first, max(spans).last))
-    only_those = len(message) <= BRIEF_CHARS and not words.OTHER_DAYS.search(text)
     if not past:  # "this week" starts today
         spans = [Span(max(first, today) if last >= today else first, last) for first, last in spans]
     return Question(_merged(spans)[:MAX_SPANS], only_those, past)

@@ -1,18 +1,13 @@
 """A program's output as a source. No shell reads the arguments."""
 
-import atexit
-import contextlib
 import locale
 import os
 import re
 import subprocess
-import threading
 import time
 from concurrent.futures import wait
 from pathlib import Path
 from typing import IO
-
-import psutil
 
 from ...background import spawn
 from ...settings.custom_sources import CustomOptions
@@ -20,14 +15,12 @@ from ...text.files import UnreadableFile, decode
 from ...workspace import Workspace
 from ..protocol import BuiltInSource, SourceError
 from ..running import calls
+from ..toolkit.child import supervised
 from .variables import Variables
 
 MAX_OUTPUT_BYTES = 64 * 1024
 # Hermes loads every provider's key into its own environment.
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|^ATTUNE_", re.IGNORECASE)
-
-_running: set["subprocess.Popen[bytes]"] = set()
-_running_lock = threading.Lock()
 
 
 class CommandSource(BuiltInSource):
@@ -70,22 +63,17 @@ class CommandSource(BuiltInSource):
 
 def _finish(process: "subprocess.Popen[bytes]") -> tuple[str, str]:
     deadline = time.monotonic() + calls.CALL_TIMEOUT_S
-    with _running_lock:
-        _running.add(process)
     try:
-        output = spawn(lambda: _read(process.stdout, drain=False), "command-output")
-        complaint = spawn(lambda: _read(process.stderr, drain=True), "command-errors")
-        if len(output.result(calls.CALL_TIMEOUT_S)) > MAX_OUTPUT_BYTES:
-            raise SourceError(f"its output is over the limit of {MAX_OUTPUT_BYTES // 1024} KB")
-        process.wait(max(0.0, deadline - time.monotonic()))
-        wait([complaint], 0.5)
-        return _text(output.result()), _text(complaint.result()) if complaint.done() else ""
+        with supervised(process):
+            output = spawn(lambda: _read(process.stdout, drain=False), "command-output")
+            complaint = spawn(lambda: _read(process.stderr, drain=True), "command-errors")
+            if len(output.result(calls.CALL_TIMEOUT_S)) > MAX_OUTPUT_BYTES:
+                raise SourceError(f"its output is over the limit of {MAX_OUTPUT_BYTES // 1024} KB")
+            process.wait(max(0.0, deadline - time.monotonic()))
     except (TimeoutError, subprocess.TimeoutExpired):
         raise calls.timed_out() from None
-    finally:
-        _stop(process)
-        with _running_lock:
-            _running.discard(process)
+    wait([complaint], 0.5)
+    return _text(output.result()), _text(complaint.result()) if complaint.done() else ""
 
 
 def _read(pipe: IO[bytes] | None, *, drain: bool) -> bytes:
@@ -103,25 +91,3 @@ def _text(data: bytes) -> str:
         return decode(data, "the output")
     except UnreadableFile:
         return data.decode(locale.getencoding(), "replace")
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if process.poll() is not None:
-        return
-    children = []
-    with contextlib.suppress(psutil.Error):
-        children = psutil.Process(process.pid).children(recursive=True)
-    process.kill()
-    for child in children:
-        with contextlib.suppress(psutil.Error):
-            child.kill()
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        process.wait(1)
-
-
-@atexit.register
-def _stop_all() -> None:
-    with _running_lock:
-        processes = list(_running)
-    for process in processes:
-        _stop(process)

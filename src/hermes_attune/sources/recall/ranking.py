@@ -4,14 +4,14 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...text.history import text_of, without_notes
 from ...text.wrappers import unwrap
 from ..toolkit.keywords import fold, is_unspaced, stem
 from ..toolkit.phrases import without_passcodes
-from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past
+from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past, Postings
 
 PASSAGE_CHARS = 260
 MAX_EXAMINED = 4_000
@@ -113,19 +113,29 @@ class Query:
         present = sum(self._weights[word] for word, found in self._postings.items() if found.ids)
         if present < self._needed_at_least:
             return []
-        scores: dict[int, float] = defaultdict(float)
         common = [word for word, found in self._postings.items() if len(found.ids) == MAX_POSTINGS]
-        for found in self._postings.values():
-            for message_id in found.ids:
-                scores[message_id] += found.weight
         # A common word's list stops short of older messages, which may hold it all the same.
         unseen = sum(self._weights[word] for word in common)
+        floor = self._needed_at_least / (2 if self._bar.exchanges else 1) - unseen - 1e-9
+        scores = _summed(self._postings.values(), floor)
         if len(common) > 1 and unseen >= self._needed_at_least:
             for message_id in self._archive.with_all(common):
                 scores[message_id] = max(scores[message_id], unseen)
-        floor = self._needed_at_least / (2 if self._bar.exchanges else 1) - unseen - 1e-9
         ranked = sorted((score, each) for each, score in scores.items() if score >= floor)
         return [message_id for _, message_id in reversed(ranked[-MAX_EXAMINED:])]
+
+
+def _summed(postings: Iterable[Postings], floor: float) -> dict[int, float]:
+    """Each message's words' weight, leaving out most of those that cannot reach `floor`."""
+    scores: dict[int, float] = defaultdict(float)
+    rarest_first = sorted(postings, key=lambda found: -found.weight)
+    left = sum(found.weight for found in rarest_first if found.ids)
+    for found in rarest_first:
+        # Once the remaining words weigh too little, they only add to messages already found.
+        for message_id in found.ids if left >= floor else scores.keys() & found.ids:
+            scores[message_id] += found.weight
+        left -= found.weight if found.ids else 0.0
+    return scores
 
 
 def spoken_text(message: Past) -> str:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...background import spawn
 from ...store import Store
 from ..protocol import SourceError
+from ..toolkit.child import Interrupted
 from ..toolkit.phrases import span
 from .answers import as_alerts, as_text
 from .cache import KEPT_S, Cache, Record
@@ -99,7 +100,8 @@ class Refresher:
             value = self._call(need, caller, self._store.clock() if now is None else now)
         except Exception as error:
             message = describe_failure(error)
-            self._note_failure(need, message, failures + 1, getattr(error, "retry_after", None))
+            if not isinstance(error, Interrupted):
+                self._note_failure(need, message, failures + 1, getattr(error, "retry_after", None))
             raise SourceError(message) from None
         else:
             if failures:

@@ -77,6 +77,10 @@ class Kept:
         return self._prefix + hashlib.sha256(ascii(name).encode()).hexdigest()[:16]
 
 
+def is_afresh() -> bool:
+    return _read_anew.get() is not None
+
+
 def _is_forced(key: str) -> bool:
     read = _read_anew.get()
     if read is None or key in read:
