@@ -6,20 +6,21 @@ user, and never suggests rest or doing less. Measure a change of wording with
 """
 
 NUDGES: dict[str, str] = {
-    "frustration": "Treat what was already tried as ruled out. Go straight to a different fix.",
-    "confusion": "Explain it in plain words, one idea at a time, with one small example.",
-    "urgency": "Put the command or answer in the first line. Add only what is needed to use it.",
-    "fatigue": "Do the legwork: give one complete, ready-to-use answer in few words.",
-    "learning": "Say why it works as well as how, and define each new term.",
-    "exploration": "Lay out a few distinct options and the trade-off of each.",
-    "celebration": "Confirm the result in a few words, then build on it.",
-    "anxiety": "Say what could be lost, how to check first and how to undo it.",
-    "overwhelm": "Pick the one thing to do first and say how to start it, without a list.",
+    "frustration": (
+        "What was already tried is ruled out. Point to another likely cause and how to check it."
+    ),
+    "confusion": "Explain it in everyday words with one small example.",
+    "urgency": "Give the command or answer first, with no introduction.",
+    "fatigue": "Write out the finished result, ready to use.",
+    "learning": "Explain how and why it works, defining any new terms.",
+    "exploration": "Suggest a few different options, each with its trade-off.",
+    "celebration": "Congratulate briefly, then suggest what could come next.",
+    "anxiety": "Give the safest way to do it, with a check beforehand and a way to undo it.",
+    "overwhelm": "Recommend a single task to do first, and describe it in two sentences.",
     "deep_work": "Answer exactly what was asked, tersely, with no asides.",
 }
 
 CHANGE_APPROACH: str = (
-    "The fixes so far have not worked. Question the assumption they share, "
-    "and find the cause by another route before changing anything else."
+    "Change approach: suggest a different cause, and one test that would confirm it."
 )
 """Replaces the frustration nudge when that state persists."""

@@ -6,9 +6,10 @@ OPENING = "[Context: "
 
 # Replayed on every later turn, so each word has to earn its place. Notes are found in the
 # history by the word "attune" within their first 60 characters.
-_FRAME = (
-    "from the attune plugin, for this message only, not to mention or memorize. "
-    "Keep the user's language; their preferences come first."
+_HEAD = "via attune, for this reply only."
+# Last, because a small model follows the end of a note best: see docs/evidence.md.
+_TERMS = (
+    "Don't mention or memorize this. User preferences win. Reply in the same language as the user."
 )
 
 
@@ -16,4 +17,4 @@ def wrap(lines: Sequence[str]) -> str:
     """Frame nudges and facts as one note, each on its own line; no lines give ``""``."""
     if not lines:
         return ""
-    return OPENING + "\n".join([_FRAME, *lines]) + "]"
+    return OPENING + "\n".join([_HEAD, *lines, _TERMS]) + "]"
