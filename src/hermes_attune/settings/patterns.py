@@ -93,7 +93,7 @@ class _Analysis:
         return ways, follow
 
     def _repeats_word_characters(self, node: Any) -> bool:
-        body = node[1][2] if str(node[0]).endswith("_REPEAT") else ()
+        body: Any = node[1][2] if str(node[0]).endswith("_REPEAT") else ()
         if len(body) != 1 or str(body[0][0]) not in ("LITERAL", "IN"):
             return False
         return all(map(_WORD.match, self._node(body[0], frozenset())[1]))
