@@ -18,6 +18,7 @@ from hermes_attune.signals.accuracy import Counts, Tally, wilson
 from hermes_attune.signals.scorer import WEIGHTS
 from hermes_attune.text.linear import LinearModel
 from hermes_attune.text.own_words import own_words
+from hermes_attune.text.tokens import words_of
 from training.signals.corpus import LANGUAGES, Row, real_turns, written_rows
 
 from . import keywords
@@ -32,6 +33,10 @@ def tally(detect: Callable[[str], dict[str, bool]], rows: Sequence[Row]) -> Tall
         fired = [state for state, fires in detect(row.text).items() if fires]
         counted.add(row.labels & {*detector.STATES}, fired, row.judged & {*detector.STATES})
     return counted
+
+
+def wording(row: Row) -> str:
+    return " ".join(filter(str.isalpha, words_of(row.text)))
 
 
 def f1(counts: Counts) -> str:
@@ -107,7 +112,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.signals", description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder that holds signals/")
     data = parser.parse_args().data
-    written = list(written_rows("test"))
+    # Short messages recur by chance, and one that was trained on proves nothing.
+    seen = {wording(row) for row in written_rows("train", "dev")}
+    written = [row for row in written_rows("test") if wording(row) not in seen]
 
     def batch(name: str) -> list[Row]:
         return [row for row in written if row.group == name]

@@ -29,10 +29,10 @@ MAX_FEATURES = 43_000
 """A dict doubles its table at 43,691 entries."""
 NEGLIGIBLE = 0.015
 """Smaller weights, as a share of the label's largest, are dropped. Most then repeat in memory."""
-THRESHOLDS = dict.fromkeys(STATES, 0.3) | {"frustration": 0.0} | dict.fromkeys(TOPICS, -0.7)
+THRESHOLDS = dict.fromkeys(STATES, 0.15) | {"frustration": 0.0} | dict.fromkeys(TOPICS, -0.7)
 """In logits. A wrong nudge is worse than none, while a wrong topic only costs a look-up."""
 BACKGROUND_WEIGHTS = {"intents": 0.3, "github": 0.15, "reddit": 0.1}
-IMPORTANCE = {"written": 1, "random": 2, "mined": 2, "unlabelled": 2, **BACKGROUND_WEIGHTS}
+IMPORTANCE = {"written": 1.3, "random": 2, "mined": 2, "unlabelled": 2, **BACKGROUND_WEIGHTS}
 
 Fit = tuple[np.ndarray, float]
 

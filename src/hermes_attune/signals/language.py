@@ -27,7 +27,7 @@ _FOREIGN_WORDS = word_set("""
     molt els puc entenc ako ang ng mga hindi naman kya nahi mujhe raha bahut що це дуже знову мене
     як чому треба щось вже досі працює ще будь ласка съм това защо какво няма трябва пак със моля
     није шта non ne et di che ho est
-    quale quali dei due codice concentrato stanca ecco nevoie acum trebuie dicht gaat winkel snel moe
+    quale quali dei due codice concentrato stanca ecco nevoie acum trebuie gaat snel moe
     akhirnya juga capek äntligen funkar hvad hver klokken rutlla dius surt minuts ets
     з чого всього тепер шоб дякую подарък накрая
 """)
