@@ -58,11 +58,14 @@ def test_a_message_can_show_two_states():
         "translate 'this is so frustrating' into German",
         "write a poem about being exhausted and overwhelmed",
         "Summarize this ticket: I'm furious, nothing works!",
-        # technical senses
+        # technical senses, idioms and names
         "set focus on the input",
         "too many open files",
         "the thread pool is exhausted",
         "rename is_urgent to isUrgent in urgent.py",
+        "I'm tired of hearing about React",
+        "I'm afraid that's the old address",
+        "Sleepy Hollow is a film, right?",
         # denied, past, supposed, or somebody else
         "I'm not worried, go ahead",
         "it isn't urgent",

@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from hermes_attune.signals.features import capitals_of, features_of, passages_of
 from hermes_attune.signals.labels import STATES, TOPICS
 from hermes_attune.signals.scorer import PASSAGE_PENALTY, WEIGHTS
-from hermes_attune.text.linear import STEM_LETTERS, LinearModel
+from hermes_attune.text.linear import STEM_LETTERS, Feature, LinearModel
 from hermes_attune.text.own_words import own_words
 
 from ..linear import calibrate, fit_label, matrix, quantise, save, vocabulary_of
@@ -44,7 +44,7 @@ class Design:
     x: sparse.csr_matrix
     owner: np.ndarray
     """The message that each passage is from."""
-    vocabulary: dict
+    vocabulary: dict[Feature, int]
     members: sparse.csr_matrix
 
     @classmethod
@@ -57,24 +57,9 @@ class Design:
                 bags.append(features_of(passage, capitals))
                 owner.append(number)
         # A feature needs two of our own messages, or four of the background's.
-        own = [
-            bag
-            for bag, at in zip(bags, owner, strict=True)
-            if rows[at].source not in BACKGROUND_WEIGHTS
-        ]
-        vocabulary, classes = vocabulary_of(bags + own, min_count=4), lexicon.classes()
-        cells = [
-            # A short word is counted twice, as a word and as its stem.
-            (
-                share / (2 if isinstance(feature, str) and len(feature) <= STEM_LETTERS else 1),
-                vocabulary.setdefault(feature, len(vocabulary)),
-                column,
-            )
-            for column, features in enumerate(classes.values())
-            for feature, share in features.items()
-        ]
-        values, *places = zip(*cells, strict=True)
-        members = CLASS_SCALE * sparse.csr_matrix((values, places), (len(vocabulary), len(classes)))
+        own = [bag for at, bag in enumerate(bags) if fold_of(rows[owner[at]]) < FOLDS]
+        vocabulary = vocabulary_of(bags + own, min_count=4)
+        members = _class_members(vocabulary)
         x = matrix(bags, vocabulary, damping=DAMPING)
         return cls(sparse.hstack([x, x @ members]).tocsr(), np.array(owner), vocabulary, members)
 
@@ -98,6 +83,20 @@ class Design:
     def per_feature(self, weights: np.ndarray) -> np.ndarray:
         size = len(self.vocabulary)
         return weights[:size] + self.members @ weights[size:]
+
+
+def _class_members(vocabulary: dict[Feature, int]) -> sparse.csr_matrix:
+    """A row per feature and a column per class. Adds the lexicon's features to the vocabulary."""
+    classes = lexicon.classes()
+    values, rows, columns = [], [], []
+    for column, features in enumerate(classes.values()):
+        for feature, share in features.items():
+            # A short word is counted twice, as a word and as its stem.
+            twice = isinstance(feature, str) and len(feature) <= STEM_LETTERS
+            values.append(CLASS_SCALE * share / (2 if twice else 1))
+            rows.append(vocabulary.setdefault(feature, len(vocabulary)))
+            columns.append(column)
+    return sparse.csr_matrix((values, (rows, columns)), (len(vocabulary), len(classes)))
 
 
 def training_rows(data: Path, *splits: str) -> list[Row]:

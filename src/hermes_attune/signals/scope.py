@@ -94,6 +94,8 @@ def in_scope(words: list[str]) -> list[str]:
         at += 1
         if word not in _TRIGGERS:
             kept.append(word)
+        elif word == "tired" and words[at : at + 1] == ["of"]:
+            kept.append("sick")  # to be tired of something is not to be tired
         elif word in _DENIABLE:
             kept.append(DISOWNED if _is_disowned(words, at - 1) else word)
         elif (end := _end_of_mention(words, at)) > at:
