@@ -30,7 +30,7 @@ from concurrent.futures import ThreadPoolExecutor
 def converse(n):
     who = {{"platform": "telegram", "user_id": str(n)}}
     return [say(f"case-{{n}}", text.format(n=n), who, None) for text in {turns!r}]
-with ThreadPoolExecutor({threads}) as pool:
+with ThreadPoolExecutor(len({cases!r})) as pool:
     result = list(zip({cases!r}, pool.map(converse, {cases!r})))
 """
 
@@ -51,9 +51,11 @@ def run(hermes: Hermes, conversations: int, processes: int, threads: int) -> lis
     hermes.set(routing={"mode": "narrow", "fallback": "fold"}, markers={"timeout_s": 24})
 
     def in_process(number: int) -> list[Any]:
-        cases = list(range(number, conversations, processes))
-        code = IN_HERMES.format(turns=TURNS, threads=threads, cases=cases)
-        return hermes.execute(code, f"process {number}")
+        cases, replies = list(range(number, conversations, processes)), []
+        for start in range(0, len(cases), threads):  # in rounds, as the rig limits a job's time
+            code = IN_HERMES.format(turns=TURNS, cases=cases[start : start + threads])
+            replies += hermes.execute(code, f"process {number}")
+        return replies
 
     with ThreadPoolExecutor(processes) as pool:
         replies = dict(pair for pairs in pool.map(in_process, range(processes)) for pair in pairs)
