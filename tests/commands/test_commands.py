@@ -54,6 +54,12 @@ def test_explain_shows_the_note_and_causes_and_stores_nothing(command, home):
     assert list(home.iterdir()) == []
 
 
+def test_arguments_are_read_as_utf8_under_an_ascii_locale(command):
+    escaped = "naïve".encode().decode("ascii", "surrogateescape")
+    command("set", "signals.topics.own", escaped)
+    assert 'topic: own 1.00, from "naïve"' in command("explain", f"a {escaped} question")[1]
+
+
 def test_jsonl_gives_one_object_a_line_in_order(command, tmp_path):
     marker = json.dumps({"text": "set up {{the nginx thing for websockets}}"})
     (tmp_path / "in").write_text(f'{LINES}{{broken\n[1]\n{{"text": "a", "history": 3}}\n{marker}\n')

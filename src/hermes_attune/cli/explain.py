@@ -12,7 +12,7 @@ from ..engine import Engine
 from ..store import DryStore
 from ..text.files import read_text
 from ..text.history import text_of
-from ..text.safe import encodable
+from ..text.safe import encodable, from_argument
 from ..turn import Turn
 from ..workspace import Workspace
 from .causes import describe_causes
@@ -23,7 +23,7 @@ _NO_ROUTE: dict[str, object] = {"category": None, "confidence": 0.0, "toolsets":
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", nargs="*", metavar="TEXT", help="the message")
+    parser.add_argument("text", nargs="*", type=from_argument, metavar="TEXT", help="the message")
     parser.add_argument(
         "--jsonl",
         metavar="FILE",

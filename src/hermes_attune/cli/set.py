@@ -9,7 +9,7 @@ import yaml
 
 from ..settings.editing import SettingRefused, set_settings
 from ..settings.file import BLOCK
-from ..text.safe import without_secrets
+from ..text.safe import from_argument, without_secrets
 from ..workspace import Workspace
 from .errors import CommandError
 
@@ -19,7 +19,10 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("key", metavar="KEY", help="a dotted key, such as routing.mode")
     parser.add_argument(
-        "value", metavar="VALUE", help="a word, a number, [a, list] or {a: mapping}"
+        "value",
+        type=from_argument,
+        metavar="VALUE",
+        help="a word, a number, [a, list] or {a: mapping}",
     )
 
 

@@ -47,6 +47,14 @@ def describe_error(error: BaseException) -> str:
     return f"{type(error).__name__}: {message}" if message else type(error).__name__
 
 
+def from_argument(argument: str) -> str:
+    """Under an ASCII locale, Python hands over a command's UTF-8 arguments as escaped bytes."""
+    try:
+        return argument.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        return encodable(argument)
+
+
 def encodable(text: str) -> str:
     """Replace lone surrogates, which neither SQLite nor a terminal accepts."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode("utf-8")
