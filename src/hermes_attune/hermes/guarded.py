@@ -1,6 +1,7 @@
 """Reaching into Hermes, whose inner names move from one release to the next."""
 
 import logging
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -13,7 +14,9 @@ def find(module: str, name: str) -> Any:
     if (module, name) in _missing:
         return None
     try:
-        return getattr(import_module(module), name)
+        loaded = sys.modules.get(module)
+        # Importing again is slow, but waits for a module that another thread is still loading.
+        return getattr(loaded if hasattr(loaded, name) else import_module(module), name)
     except Exception as error:
         logger.debug("attune: no %s.%s: %s", module, name, error)
         _missing.add((module, name))

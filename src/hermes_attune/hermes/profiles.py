@@ -33,7 +33,8 @@ class Profiles:
 
 
 def active_home() -> Path:
-    return Path(guarded.call("hermes_constants", "get_hermes_home") or default_home())
+    home: Path = guarded.call("hermes_constants", "get_hermes_home") or default_home()
+    return home
 
 
 def home_of(profile: str) -> Path | None:

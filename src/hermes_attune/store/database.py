@@ -20,6 +20,7 @@ PATIENT_WAIT_MS = 3_000
 """For commands, ticks and the last flush, where no turn is waiting."""
 IMPATIENT_FOR_S = 5.0
 """After one wait in vain, later writes do not wait for this long."""
+SAME_FILE_FOR_S = 0.005
 MAX_BACKLOG = 5_000
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._wait_ms = -1
-        self._impatient_until = 0.0
+        self._impatient_until = self._same_file_until = 0.0
         self._lock = threading.RLock()
         self._backlog: deque[tuple[str, Sequence[Any]]] = deque(maxlen=MAX_BACKLOG)
         _open_databases.add(self)
@@ -54,7 +55,7 @@ class Database:
             if self._connection is None and self.path and not os.path.exists(self.path):  # noqa: PTH110
                 return []  # reading creates nothing
             try:
-                return self._connect().execute(sql, values).fetchall()
+                return self._for_reading().execute(sql, values).fetchall()
             except (sqlite3.Error, OSError, UnicodeError) as error:
                 self._failed(error)
                 return []
@@ -98,6 +99,12 @@ class Database:
                 # Such a write can never succeed, and must not block the ones behind it.
                 logger.warning("attune: a value could not be stored: %s", type(error).__name__)
 
+    def _for_reading(self) -> sqlite3.Connection:
+        """A turn's reads come together, so one look at the file serves them all."""
+        if self._connection and time.monotonic() < self._same_file_until:
+            return self._connection
+        return self._connect()
+
     def _connect(self, patient: bool = False) -> sqlite3.Connection:
         if self._connection and self.path and self._inode != _inode_of(self.path):
             self._disconnect()  # another process set the file aside, or uninstalled it
@@ -110,6 +117,7 @@ class Database:
         elif wait_ms != self._wait_ms:
             self._connection.execute(f"PRAGMA busy_timeout = {wait_ms}")
         self._wait_ms = wait_ms
+        self._same_file_until = time.monotonic() + SAME_FILE_FOR_S
         return self._connection
 
     def _open(self, wait_ms: int) -> sqlite3.Connection:
@@ -150,6 +158,7 @@ class Database:
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             if self._wait_ms:
                 self._impatient_until = time.monotonic() + IMPATIENT_FOR_S
+                self._same_file_until = 0.0
         elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             self._set_aside()
         elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR) and self.path:
