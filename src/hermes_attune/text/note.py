@@ -7,7 +7,7 @@ OPENING = "[Context: "
 # Replayed on every later turn, so each word has to earn its place. Notes are found in the
 # history by the word "attune" within their first 60 characters.
 _HEAD = "via attune, for this reply only."
-# Last, because a small model follows the end of a note best: see docs/evidence.md.
+# Last, where they did least harm with a real model: see docs/evidence.md.
 _TERMS = (
     "Don't mention or memorize this. User preferences win. Reply in the same language as the user."
 )
