@@ -28,7 +28,7 @@ def test_arguments_reach_the_program_as_written(converse):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_output_is_read_in_any_unicode_encoding(converse, encoding):
     code = f"import sys; sys.stdout.buffer.write('mar\\u00e9\\r\\n'.encode('{encoding}'))"
-    assert converse(custom=[script(code)]).say("#tides").endswith("probe (data): maré]")
+    assert "probe (data): maré\n" in converse(custom=[script(code)]).say("#tides")
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_the_manuals_source_works_as_an_installed_package(converse, tmp_path, mo
     chat = converse()
     assert chat.say() == ""
     chat.set(custom=[{"entry_point": "todo", "arguments": {"path": str(tmp_path / "todo.txt")}}])
-    assert chat.say().endswith("todo (data): (A) renew the passport]")
+    assert "todo (data): (A) renew the passport\n" in chat.say()
     assert "water the plants" in chat.say("#planning")
     chat.set(custom=["toddo"])
     chat.say()

@@ -33,10 +33,10 @@ def test_an_exchange_is_quoted_with_its_date_and_only_once(converse, past):
     past("a", QUESTION, ANSWER)
     past("b", "Is the print queue stuck?", "Restart the spooler.")
     chat = converse(recall=True)
-    assert chat.say(ASK).endswith(
-        "first.\nrecall (data, from a conversation on 2026-03-07): "
-        f'the user wrote "{QUESTION}"; you answered "{ANSWER}"]'
-    )
+    assert chat.say(ASK).split("\n")[1:-1] == [
+        "recall (data, from a conversation on 2026-03-07): "
+        f'the user wrote "{QUESTION}"; you answered "{ANSWER}"'
+    ]
     assert chat.say(ASK) == ""
 
 

@@ -66,7 +66,7 @@ def test_a_short_skill_is_loaded_once_a_conversation(converse, skills):
     install(skills, "systematic-debugging", body="1. Reproduce.\n\n2. Print `rows[0]`.")
     chat = converse(skills=True)
     assert chat.say() == ""
-    assert chat.say("#debugging").endswith('debugging":\n1. Reproduce.\n2. Print `rows⟦0⟧`.]')
+    assert 'debugging":\n1. Reproduce.\n2. Print `rows⟦0⟧`.\n' in chat.say("#debugging")
     assert chat.say("#debugging") == ""
     chat.start_over()
     assert "Reproduce" in chat.say("#debugging")

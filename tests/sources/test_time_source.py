@@ -19,7 +19,7 @@ def at(*parts):
 
 def test_the_time_is_sent_once_while_the_talk_goes_on(converse):
     chat = converse(time=True)
-    assert chat.say().endswith("\nLocal time: Tuesday 2026-03-10 12:00 (UTC+00:00).]")
+    assert "\nLocal time: Tuesday 2026-03-10 12:00 (UTC+00:00).\n" in chat.say()
     assert [chat.say(after=600) for _ in range(12)] == [""] * 12
 
 
@@ -43,7 +43,7 @@ def test_a_new_conversation_has_no_gap(converse):
     chat = converse(time=True)
     chat.say()
     chat.start_over()
-    assert chat.say(after=5 * HOUR).endswith("17:00 (UTC+00:00).]")
+    assert "17:00 (UTC+00:00).\n" in chat.say(after=5 * HOUR)
 
 
 def test_a_gap_is_read_from_the_history_where_we_have_no_record(converse):
@@ -64,7 +64,7 @@ def test_a_message_that_needs_the_minute_gets_it(converse, text):
 def test_the_users_zone_counts_and_not_the_servers(converse):
     chat = converse(time=True, zone="Asia/Shanghai")
     chat.now = at(2026, 3, 10, 3)
-    assert chat.say().endswith("Tuesday 2026-03-10 11:00 (Asia/Shanghai, UTC+08:00).]")
+    assert "Tuesday 2026-03-10 11:00 (Asia/Shanghai, UTC+08:00).\n" in chat.say()
 
 
 def test_travel_moves_one_persons_clock(converse):
