@@ -42,6 +42,30 @@ def test_what_counts_as_a_marker(text, expected):
     assert queries(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("template", "is_marker"),
+    [
+        ("```py\nx = load()\nnow wrap it in {{the retry thing}} please", True),
+        ("```\nfoo()\n加上{{那个重试的库}}", True),
+        ("```yaml\na: 1\nname: {{the thing that we pick}}", False),
+        ("```\nset up {{the retry thing}}", False),
+        ("type ``` to open one, then add {{the retry thing}}", True),
+        ("{{ user.name }} is fine, now add {{python retry library}}", True),
+        ("store it in {{sqlite for analytics}}", True),
+        ("install {{mac package manager}}", True),
+        ("render it with {{fast markdown parser}}", True),
+        ("{{squash all rows}} is deprecated", False),
+        ('<a href="{{link to the thing}}">', False),
+        ('{"greeting": "{{the greeting for the user}}"}', False),
+        ("title={{A study of the things that matter}}", False),
+        ("signed by {{full legal name of the tenant}}", False),
+        ("{{ticket number}} was closed by {{agent who closed it}}", False),
+    ],
+)
+def test_the_words_around_the_braces_count(template, is_marker):
+    assert bool(queries(template)) == is_marker
+
+
 def test_a_marker_carries_its_own_sentence():
     (marker,) = find_markers("Morning. On the staging server set up {{ask: vpn}} today. Thanks.")
     assert marker.sentence == "On the staging server set up ___ today"

@@ -32,6 +32,9 @@ _UNSPACED = re.compile(
     r"|(?P<letters>[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]+)"
 )
 _ASSIGNED = re.compile(r"""(?:=\s?["']?|<\w+(?: [^<>]*)?>)\Z""")
+_IN_MARKUP = re.compile(r"""(?:=\s?["'][^"']*|": ?"[^"]*|<\w+(?: [^<>]*)?>)\Z""")
+_IN_ATTRIBUTE = re.compile(r"""<\w+ [^<>]*=["'][^"'<>]*\Z""")
+_BIBTEX_FIELD = re.compile(r"(?:title|author|journal|publisher|institution|note)\s*=\s*\Z", re.I)
 _IN_FORMAT_STRING = re.compile(r"""(?:\b[rR]?[fF][rR]?|\$|format!?\(|println!\()(["'])[^"']*\Z""")
 
 
@@ -41,7 +44,11 @@ class Placement:
 
     before: str = ""
     """The end of its line, up to the braces."""
+    after: str = ""
+    """The start of the rest of its line."""
     about_templates: bool = False
+    among_fields: bool = False
+    """In a message that has a form's fields, such as {{first name}}."""
     padded: bool = False
     """With spaces inside the braces, as template authors write them."""
 
@@ -83,6 +90,15 @@ class _Phrase:
         )
 
     @property
+    def is_vague(self) -> bool:
+        """It gropes with more than a `who` or a `that` after a noun."""
+        return (
+            self.words[:1] == ["that"]
+            or any(word in known.GROPING and word not in known.RELATIVES for word in self.words)
+            or bool(known.GROPING_PARTS.search(self.folded))
+        )
+
+    @property
     def opens_like_prose(self) -> bool:
         first, second = [*self.words, "", ""][:2]
         if first == "this" and second == "is":
@@ -93,11 +109,39 @@ class _Phrase:
 def is_description(content: str, placement: Placement) -> bool:
     if _NEVER_PROSE.search(content) or _IN_FORMAT_STRING.search(placement.before):
         return False
+    if _IN_ATTRIBUTE.search(placement.before):
+        return False
+    if content[:1].isupper() and _BIBTEX_FIELD.search(placement.before):
+        return False
     phrase = _Phrase.of(content)
     if phrase.length < 2 or _is_expression(phrase):
         return False
     doubt = _code_weight(content, phrase, placement) + _placeholder_weight(phrase, placement)
-    return _prose_weight(phrase) > doubt
+    return _prose_weight(phrase) + _framing_weight(phrase, placement) > doubt
+
+
+def is_field(content: str) -> bool:
+    """Plain words that name a form's field, as opposed to a programmer's variable."""
+    phrase = _Phrase.of(content)
+    is_plain = not _NEVER_PROSE.search(content) and not _IDENTIFIER.search(content)
+    return is_plain and phrase.length >= 2 and _names_a_field(phrase)
+
+
+def _framing_weight(phrase: _Phrase, placement: Placement) -> float:
+    """The sentence may ask for the thing described, or may speak of the braces."""
+    if phrase.is_vague:
+        return 0
+    before, after = known.fold(placement.before), known.fold(placement.after).replace("’", "'")
+    if known.MENTION_AFTER.match(after) or known.MENTION_BEFORE.search(before):
+        return -2 if phrase.opens_like_prose else -5
+    if _IN_MARKUP.search(placement.before):
+        return -7
+    if placement.among_fields and not phrase.opens_like_prose:
+        return -5 if phrase.gropes else 0
+    if phrase.length > 2 and known.ADOPTION.search(before):
+        return 5
+    is_asked_for = phrase.length > 2 and known.REQUEST.search(before)
+    return 2 if is_asked_for and not _names_a_field(phrase) else 0
 
 
 def _is_expression(phrase: _Phrase) -> bool:
@@ -105,6 +149,9 @@ def _is_expression(phrase: _Phrase) -> bool:
     shape = "".join("k" if word in known.KEYWORDS else "n" for word in phrase.words)
     if phrase.gropes or phrase.length > len(shape):
         return False
+    joins_nouns = phrase.words[1:2] in (["for"], ["with"]) and "in" not in phrase.words
+    if joins_nouns and phrase.text[0].islower():
+        return False  # "sqlite for analytics": no language has these between two names
     is_test = phrase.words[1:2] in (["is"], ["if"]) and not phrase.opens_like_prose
     return is_test or ("k" in shape and "nn" not in shape)
 
@@ -124,7 +171,7 @@ def _code_weight(content: str, phrase: _Phrase, placement: Placement) -> float:
     marks += 2 * sum(bool(_IDENTIFIER.search(token)) for token in tokens)
     if phrase.gropes and phrase.opens_like_prose:
         marks = min(marks, 3)  # a description may quote the code that it is about
-    calls_helper = tokens[0] in known.HELPERS and not phrase.gropes
+    calls_helper = tokens[0] in known.HELPERS and not phrase.gropes and tokens[1:2] != ["for"]
     assigned = bool(_ASSIGNED.search(placement.before))
     return marks + 4 * calls_helper + 3 * assigned + (placement.padded and not phrase.gropes)
 
@@ -142,6 +189,8 @@ def _placeholder_weight(phrase: _Phrase, placement: Placement) -> float:
         # Forms mostly leave the article out; "the biggest city in Canada" is no field.
         spelled_out = phrase.opens_like_prose and phrase.length >= 5
         weight += 7 if in_template and not spelled_out else 3 if phrase.opens_like_prose else 4
+        # "name of the tenant" is long only because it says whose.
+        weight += 3 * (not phrase.opens_like_prose and "of" in phrase.words)
     if known.WIKI_NOTICE.search(phrase.folded):
         weight += 3
     return weight + _title_weight(phrase)

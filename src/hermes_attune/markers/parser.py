@@ -4,10 +4,10 @@ import ipaddress
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from .description import Placement, is_description
+from .description import Placement, is_description, is_field
 from .vocabulary import TEMPLATE_TALK, fold
 
 MAX_QUERY_CHARS = 300
@@ -20,8 +20,8 @@ _BRACES = re.compile(r"(?<!\{)\{\{(?!\{)((?:[^{}]|\{[^{}]{0,40}\}){0,600}+)\}\}(
 _PREFIX = re.compile(r"(ask|search) ?[:：](?!:) ?", re.IGNORECASE)
 _PASTED = re.compile(
     r"""
-      (?P<ticks>`{3,}+) .*? (?:(?P=ticks)|\Z)
-    | ^[ \t]{0,8}(?P<tildes>~{3,}+) .*? (?:(?P=tildes)|\Z)
+      (?:(?P<ticks>`{3,}+) | ^[ \t]{0,8}(?P<tildes>~{3,}+))
+      .*? (?:(?P=ticks) | (?P=tildes) | (?P<unclosed>\Z))
     | ``[^\n]{1,1000}?`` | (?<![A-Za-z])`[^`\n]{1,1000}+`
     | ^>[ ][^\n]*
     | \{%-?[ ]?(?:raw|verbatim|comment)[ ]?-?%\} .{0,1000}? \{%-?[ ]?end
@@ -29,6 +29,9 @@ _PASTED = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+# Words and a sentence's punctuation, with no indentation, key, operator or comment sign.
+_PROSE = re.compile(r"(?![\w-]+:)\w[\w\s,.!?'’:，。、？！-]*")
+_NAMED_FENCE = re.compile(r"(?<=\w )```(?=[,.?]? \w+ )")
 # `${{`, an escape, or the argument of a LaTeX command.
 _CODE_BEFORE = re.compile(r"(?:[$\\@^]|\w_|\\[A-Za-z]+\*?(?:\[[^\]]*\]|\{[^{}]*\})*)\Z")
 _ATTRIBUTE_BEFORE = re.compile(r"[\w\]]=\Z")
@@ -62,16 +65,16 @@ def find_markers(message: str) -> list[Marker]:
     pairs = list(_BRACES.finditer(text))
     if not pairs:
         return []
-    about_templates = _is_about_templates(text, pairs)
+    setting = _setting_of(text, pairs)
     markers: dict[tuple[str, str], Marker] = {}
     for pair in _outside_pasted_text(text, pairs):
-        if marker := _read(text, pair, about_templates):
+        if marker := _read(text, pair, setting):
             markers.setdefault(marker.identity, marker)
     return list(markers.values())
 
 
-def _read(text: str, pair: re.Match[str], about_templates: bool) -> Marker | None:
-    before = text[max(0, pair.start() - 80) : pair.start()].rpartition("\n")[2]
+def _read(text: str, pair: re.Match[str], setting: Placement) -> Marker | None:
+    before, after = _line_around(text, pair)
     if _CODE_BEFORE.search(before):
         return None
     query = _content(pair)
@@ -83,7 +86,7 @@ def _read(text: str, pair: re.Match[str], about_templates: bool) -> Marker | Non
         return None
     # A prefix settles it, except in JSX: params={{search: term}}.
     forced = prefix and not _ATTRIBUTE_BEFORE.search(before)
-    placement = Placement(before, about_templates, padded=pair[1].startswith(" "))
+    placement = replace(setting, before=before, after=after, padded=pair[1].startswith(" "))
     if _is_address(query) or not (forced or is_description(query, placement)):
         return None
     return Marker(kind, query, _sentence_around(text, pair))
@@ -94,19 +97,48 @@ def _content(pair: re.Match[str]) -> str:
 
 
 def _outside_pasted_text(text: str, pairs: list[re.Match[str]]) -> Iterator[re.Match[str]]:
-    edges = [edge for block in _PASTED.finditer(text) for edge in block.span()]
-    return (pair for pair in pairs if bisect_right(edges, pair.start()) % 2 == 0)
+    if text.count("```") == 1:
+        text = _NAMED_FENCE.sub("   ", text)  # "type ``` to open a block" opens none
+    blocks = list(_PASTED.finditer(text))
+    edges = [edge for block in blocks for edge in block.span()]
+    # A writer who forgets to close a fence goes on in prose below the code.
+    is_unclosed = blocks and blocks[-1]["unclosed"] is not None
+    prose_from = _after_two_lines(text, blocks[-1].start()) if is_unclosed else len(text)
+    for pair in pairs:
+        if bisect_right(edges, pair.start()) % 2 == 0 or (
+            pair.start() >= prose_from and _is_in_a_sentence(*_line_around(text, pair))
+        ):
+            yield pair
 
 
-def _is_about_templates(text: str, pairs: list[re.Match[str]]) -> bool:
-    """The message names a template language, or holds braces that are plainly no marker."""
-    if TEMPLATE_TALK.search(fold(_BRACES.sub(" ", text))):
-        return True
+def _is_in_a_sentence(before: str, after: str) -> bool:
+    return bool((before + after).strip() and _PROSE.fullmatch(f"{before}x{after}"))
+
+
+def _after_two_lines(text: str, start: int) -> int:
+    """Past a fence's opening line and its first line of code."""
+    for _ in range(2):
+        start = text.find("\n", start) + 1 or len(text)
+    return start
+
+
+def _line_around(text: str, pair: re.Match[str]) -> tuple[str, str]:
+    before = text[max(0, pair.start() - 80) : pair.start()].rpartition("\n")[2]
+    return before, text[pair.end() : pair.end() + 40].partition("\n")[0]
+
+
+def _setting_of(text: str, pairs: list[re.Match[str]]) -> Placement:
+    """Whether the message names a template language, or holds braces that are plainly no marker."""
     contents = {_content(pair) for pair in pairs}
-    return any(
-        content and not _PREFIX.match(content) and not is_description(content, Placement())
-        for content in contents
-        if not _is_address(content)
+    others = [
+        content
+        for content in (contents if len(contents) > 1 else ())
+        if content and not _PREFIX.match(content) and not _is_address(content)
+        if not is_description(content, Placement())
+    ]
+    return Placement(
+        about_templates=bool(others or TEMPLATE_TALK.search(fold(_BRACES.sub(" ", text)))),
+        among_fields=any(map(is_field, others)),
     )
 
 

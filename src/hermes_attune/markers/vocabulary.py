@@ -35,11 +35,13 @@ OPENERS = _words("""
 """)
 """Articles and demonstratives."""
 
-GROPING = _words("""
+RELATIVES = _words("that which who whose where when what how why you you're")
+"""English words that are as much at home in a wordy placeholder as in a description."""
+
+GROPING = RELATIVES | _words("""
     thing things thingy thingie thingamajig thingamabob whatsit whatchamacallit doohickey doodad
     gizmo stuff whatever whichever whatsitsname something somebody someone guy dude lady bloke
-    that that's thats those which who whose where when what what's whats how why called
-    you you're kinda sorta
+    that's thats those what's whats called kinda sorta
     cosa cosita coso chisme cacharro eso esa ese aquel aquella aquello que donde cuando cual
     coisa negócio treco troço trem aquele aquela aquilo onde quando truc machin bidule chose
     qui qu' dont quand quel quella quello che aggeggio roba ding dings dingens dingsda dingsbums
@@ -82,7 +84,8 @@ KEYWORDS = _words("""
 HELPERS = _words("""
     if else unless each range end define block template include partial yield outlet render
     mut lookup concat printf println len and or eq ne gt lt ge tpl t i18n trans link-to textarea
-    cite infobox use
+    cite infobox use action component input capitalize pluralize truncate uppercase lowercase
+    titleize humanize embed
 """)
 """Words that open a call in the template languages that need no brackets for one."""
 
@@ -131,6 +134,39 @@ INSTRUCTION = re.compile(
 )
 """A placeholder that tells its reader what to put there."""
 
+REQUEST = re.compile(
+    r"(?:\b"
+    + _any("""
+        use using add try set_up setup configure enable run explain need needs want move_to
+        usa usar añade adiciona utilise nimm nutze поставь используй добавь настрой
+    """)
+    + r"(?: an?| the)? |用|一下|换成|配置)\Z"
+)
+"""Words before the braces that ask for the thing in them."""
+ADOPTION = re.compile(
+    r"(?:\b"
+    + _any("""
+        install learn switch_to migrate_to instalar? instale installe installa installiere установи
+    """)
+    + r"(?: an?| the)? |[装裝](?:一下)?)\Z"
+)
+"""Requests that nobody makes of a form's field."""
+
+MENTION_BEFORE = re.compile(
+    r"\b(?:saying|says|said|prints|outputs|shows|reads|replace):? (?:[\"“][^\"”]*|')?\Z"
+)
+MENTION_AFTER = re.compile(
+    r"\W{0,2}"
+    + _any("""
+        helper tag placeholder field macro syntax hatnote banner template partial expression
+        is_(?:deprecated|undefined|empty|blank|null) (?:is_not|isn't)_(?:valid|defined|replaced)
+        (?:does_not|doesn't|won't)_(?:render|expand|compile|get_replaced) renders evaluates
+        do_(?:on|in) (?:in|to)_(?:the|my|our)_(?:subject|greeting|signature|letter)
+    """)
+    + r"\b"
+)
+"""Words around the braces that speak of the braces themselves."""
+
 WIKI_NOTICE = re.compile(
     r"\b(?:needed|stub|citations?|cleanup|disambiguation|sources|section|dates|sidebar|navbox)$"
     r"|^(?:unsubscribe|view in browser|not to be confused|нет источник)"
@@ -149,7 +185,8 @@ TEMPLATE_TALK = re.compile(
         templat placeholder jinja django nunjucks twig liquid handlebars mustache helm hugo ember
         vue angular jsx blade ansible mail.?merge merge_(?:field|tag) mailchimp docusign hubspot
         anki cloze wiki mediawiki navbox infobox transclu latex bibtex f-string format_string
-        curly braces interpolat substitut unrendered render literal boilerplate variable
+        curly braces interpolat substitut unrendered render(?:s|ed|ing) (?:not|\\w+n.t)_render
+        literal boilerplate variable
         blank shows_(?:up_)?as keep_seeing tagged is_empty campaign newsletter
         vacío vazio bleibt_leer reste_vide википеди подставля
         plantilla modèle gabarit publipostage vorlage platzhalter serienbrief modello sjabloon
