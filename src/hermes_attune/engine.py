@@ -17,6 +17,7 @@ from .sources.gathering import Sources
 from .speaker import AUTOMATED_PLATFORMS, identify
 from .store import Store, journal
 from .store.mutes import is_muted
+from .text.language import language_of
 from .text.note import wrap
 from .text.own_words import own_words
 from .text.safe import describe_error
@@ -130,14 +131,15 @@ class Engine:
 
     def _finish(self, moment: Moment, parts: "_Parts", started: float, journaled: bool) -> Briefing:
         total = parts.total
-        kept, over_budget = fit(total.items, moment.settings.budget_chars)
+        language = language_of(moment.words) if total.items else ""
+        kept, over_budget = fit(total.items, moment.settings.budget_chars, language)
         total.dropped.update(over_budget)
         for item in kept:
             if item.on_sent:
                 parts.attempt(item.name, item.on_sent)
         for problem in moment.settings.problems:
             total.dropped[f"setting {problem.key}"] = problem.fix
-        note = wrap([item.text for item in kept])
+        note = wrap([item.text for item in kept], language)
         details = {
             **total.details,
             "signals": moment.signals,

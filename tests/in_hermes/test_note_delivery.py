@@ -115,7 +115,7 @@ def test_a_background_review_gets_no_note_and_is_told_not_to_keep_the_old_one(he
 def test_a_chinese_message_gets_a_note_that_asks_to_keep_its_language(hermes):
     hermes.say("烦死了，怎么还是不行，改了三遍了还是同样的错误")
     assert NUDGE in hermes.last_note
-    assert "language" in hermes.last_note
+    assert hermes.last_note.endswith("用中文回答。]")
 
 
 def test_the_gateway_judges_only_the_senders_words(hermes):

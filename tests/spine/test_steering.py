@@ -58,6 +58,26 @@ def test_no_nudge_names_the_mood_suggests_rest_or_claims_authority():
         assert not forbidden.search(wrap([nudge])), nudge
 
 
+@pytest.mark.parametrize(
+    ("text", "closing"),
+    [
+        ("esto sigue sin funcionar y ya no sé qué hacer", "Responde en español.]"),
+        ("isso ainda não funciona, já tentei de tudo", "Responda em português.]"),
+        ("das geht immer noch nicht", "Antworte auf Deutsch.]"),
+        ("опять ничего не работает", "Отвечай по-русски.]"),
+        ("docker build 还是报错", "用中文回答。]"),
+        ("まだ動かないんだけど", "日本語で答えてください。]"),
+        ("what does 还是不行 mean in this ticket", "as the user.]"),
+        ("add the strings hay, ya and los to the list", "as the user.]"),
+        ("це досі не працює", "as the user.]"),
+        ("je ne sais pas où est le fichier", "as the user.]"),
+        ("아직도 안 돼요", "as the user.]"),
+    ],
+)
+def test_a_note_closes_in_the_messages_language_only_when_that_is_plain(text, closing):
+    assert Attune().prepare(Turn(text)).note.endswith(closing)
+
+
 def test_at_most_two_nudges_and_never_two_that_conflict():
     for states in combinations(STATES, 4):
         chosen, passed_over = choose(states)

@@ -1,5 +1,6 @@
 """One message in, states or a nudge out: no settings, history or store."""
 
+from ..text.language import language_of
 from ..text.note import wrap
 from ..text.own_words import own_words
 from ..text.wrappers import unwrap
@@ -13,18 +14,19 @@ _CALM = dict.fromkeys(detector.STATES, False)
 def detect_signals(message: str) -> dict[str, bool]:
     """Whether the writer shows each of the ten states."""
     signals = _CALM.copy()
-    for state in _states(message):
+    for state in detector.states_of(_words_of(message)):
         signals[state] = True
     return signals
 
 
 def build_nudge_prefix(message: str) -> str:
     """A `[Context: …]` note and a blank line, or "" when nothing fires."""
-    chosen, _ = choose(_states(message))
-    return wrap([NUDGES[state] for state in chosen]) + "\n\n" if chosen else ""
+    words = _words_of(message)
+    chosen, _ = choose(detector.states_of(words))
+    return wrap([NUDGES[state] for state in chosen], language_of(words)) + "\n\n" if chosen else ""
 
 
-def _states(message: str) -> list[str]:
+def _words_of(message: str) -> str:
     if not isinstance(message, str):
         raise TypeError(f"message must be a str, not {type(message).__name__}")
-    return detector.states_of(own_words(unwrap(message) or ""))
+    return own_words(unwrap(message) or "")

@@ -72,7 +72,7 @@ def _recovered(failure: Record, answers: list[Record], now: float) -> bool:
 def _sent_times(store: Store) -> list[Record]:
     """The clock caches nothing, so its latest line is read from the journal."""
     return [
-        Record(entry.at, line.removesuffix("]"))
+        Record(entry.at, line)
         for entry in journal.of_speaker(store, LOCAL, LOCAL, limit=50)
         for line in entry.note.split("\n")
         if line.startswith(LEAD)
