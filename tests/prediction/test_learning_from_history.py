@@ -158,6 +158,8 @@ def test_route_prints_the_prediction_and_the_mode(command, configure):
     assert answer.pop("top_k")[0] == {"category": "x_search", "confidence": answer["confidence"]}
     assert answer.pop("confidence") > 0.72
     assert answer == {"category": "x_search", "enabled_toolsets": ["x_search"], "mode": "narrow"}
+    escaped = "明早八点提醒我开会".encode().decode("ascii", "surrogateescape")  # an ASCII locale
+    assert json.loads(command("route", escaped)[1])["category"] == "cronjob"
     assert command("route", " ") == (1, "hermes attune route: the message is empty\n")
 
 

@@ -38,6 +38,21 @@ def test_look_alike_requests_are_told_apart(text, toolset):
     assert first(text) == toolset
 
 
+@pytest.mark.parametrize(
+    ("text", "toolset"),
+    [
+        ("it doesn't work", None),
+        ("oh wow all green", None),
+        ("should I use postgres or mysql for this", None),
+        ("ça ne marche toujours pas, j'en ai marre", None),
+        ("set focus on the input", "file"),
+        ("What a week, the car broke down twice. Remind me to ring the garage at nine.", "cronjob"),
+    ],
+)
+def test_talk_needs_no_tool_and_does_not_drown_a_request(text, toolset):
+    assert first(text) == toolset
+
+
 @pytest.mark.parametrize("text", ["send a message to Ola that I'm late", "message Kim about lunch"])
 def test_sending_a_message_is_not_asking_the_user(text):
     assert "clarify" not in predict(text, ()).toolsets
@@ -69,6 +84,7 @@ def test_each_language_is_understood(text):
         (["Shall I set a reminder for Friday?"], "play some Nina Simone", "spotify"),
         (["weather tomorrow?", "where?"], "Leeds", "web"),
         (["weather tomorrow?", "where?", "Bilbao", "Celsius or Fahrenheit?"], "the first", "web"),
+        (["I changed the handler in app.py."], "it doesn't work", "file"),
         (["要我明天提醒你吗？"], "好的", "cronjob"),
         (["Files were read. " * 200 + "Want a reminder at six? Just say."], "sure", "cronjob"),
     ],

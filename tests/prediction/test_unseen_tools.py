@@ -41,6 +41,7 @@ def explain(command, tmp_path):
         ("she was refunded twice", "mcp__pay__createRefund"),
         ("will it rain in Leeds", "mcp__maps__w1"),
         ("открой тикет 42", "mcp__desk__lookup"),
+        ("where are we with OPS-142", "mcp__desk__lookup"),
         ("it's freezing in the bedroom", "mcp__house__set"),
         ("get this to ola@example.org", "mcp__post__send_email"),
     ],

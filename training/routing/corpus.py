@@ -82,6 +82,12 @@ def public(data: Path, *, train_ok: bool) -> list[Request]:
     ]
 
 
+def small_talk(data: Path) -> list[str]:
+    """Reddit comments: everyday remarks that ask for nothing."""
+    rows = json_lines(data / "signals" / "goemotions_train.jsonl")
+    return [row["text"] for row in rows if row["train_ok"]]
+
+
 def real_prompts(data: Path, split: str) -> list[Request]:
     """Real prompts, weakly labelled by where they were typed.
 

@@ -29,7 +29,16 @@ BAYES_SHARE = 0.1
 MAX_FEATURES = 21_500
 PUBLIC_ROWS_PER_GROUP = 400
 PUBLIC_WEIGHT = 0.05
-SOURCE_WEIGHTS = {"written": 1.0, "context": 1.0, "cue": 0.35, "chat": 0.1, "coding": 0.08}
+SMALL_TALK_ROWS = 2_000
+SOURCE_WEIGHTS = {
+    "written": 1.0,
+    "context": 1.0,
+    "cue": 0.35,
+    "chat": 0.8,
+    "coding": 0.4,
+    "talk": 0.05,
+    "buried": 0.15,
+}
 LANES_OF_A_WORD, LANES_OF_A_RUN = 4, 2
 WEIGHT_GRAIN = 0.8
 
@@ -50,7 +59,19 @@ def background(data: Path) -> list[Request]:
     chance = random.Random(linear.SEED)
     sampled = (chance.sample(g, min(len(g), PUBLIC_ROWS_PER_GROUP)) for g in groups.values())
     real = corpus.real_prompts(data, "train")
-    return [*corpus.cues(), *real, *(row for group in sampled for row in group)]
+    public = [row for group in sampled for row in group]
+    return [*corpus.cues(), *real, *public, *_with_small_talk(corpus.small_talk(data), chance)]
+
+
+def _with_small_talk(remarks: Sequence[str], chance: random.Random) -> list[Request]:
+    """Remarks alone, and before requests: chat needs no tool, but must not drown a request."""
+    talk = [Request(text, (), source="talk") for text in chance.sample(remarks, SMALL_TALK_ROWS)]
+    buried = [
+        Request(f"{chance.choice(remarks)} {row.text}", row.toolsets, source="buried")
+        for row in corpus.written("train")
+        if row.toolsets and not row.assistant and row.language == "en"
+    ]
+    return [*talk, *buried]
 
 
 def fit(written: Sequence[Request], others: Sequence[Request]) -> tuple[LinearModel, LinearModel]:

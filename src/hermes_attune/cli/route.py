@@ -5,13 +5,14 @@ import json
 
 from ..routing.plan import likely_toolsets
 from ..routing.prediction import predict
+from ..text.safe import from_argument
 from ..text.wrappers import unwrap
 from ..workspace import Workspace
 from .errors import CommandError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="the message")
+    parser.add_argument("text", nargs="+", type=from_argument, metavar="TEXT", help="the message")
 
 
 def run(args: argparse.Namespace, workspace: Workspace) -> int:

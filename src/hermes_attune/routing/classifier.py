@@ -17,7 +17,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 LABELS = ("none", *TOOLSETS)
 """The order of every list of shares. The first stands for "no tool"."""
 
-NO_TOOL_SHARE = 0.3
+NO_TOOL_SHARE = 0.4
 """From this share on, "no tool" is the answer."""
 SIGNS = ("always", "wording", "names_a_tool", "is_talk")
 
@@ -89,10 +89,11 @@ class Classifier:
         for text in said:
             _pool(pooled, self._topic_of(features_of(text)), say / len(said))
         weight = _REQUEST_WEIGHT
-        for request in context.requests:
+        for age, request in enumerate(context.requests, 1):
             features = features_of(request)
             own = self._topic_of(features)
-            leaning = self._leaning(features, own)
+            # The oldest request has nothing before it to lean on.
+            leaning = self._leaning(features, own) if age < len(context.requests) else 0.0
             _pool(pooled, own, weight * (1 - leaning))
             weight *= leaning  # an earlier "yes" or "Leeds" passes its say further back
             if weight < _SURELY_ALONE:

@@ -49,7 +49,8 @@ def decide(reading: Reading, learned: Learned | None, offer: Offer | None) -> Pr
     ranked = tools_of_toolsets(scores, reading.features, offer)
     others = _other_tools(reading, habitual, offer)
     if not scores:
-        others = {name: score for name, score in others.items() if score >= _WEAK_MATCH}
+        if max(others.values(), default=0.0) < _WEAK_MATCH:
+            others = {}
         # The shipped model knows nothing of these tools, so a good match casts doubt on "no tool".
         confidence *= 1 - max(others.values(), default=0.0)
     ranked |= others

@@ -28,6 +28,9 @@ _IMPLIED = (
     (re.compile(r"\w@\w[\w-]*\.\w"), "email"),
     (re.compile(r"\.docx?\b"), "word document"),
     (re.compile(r"\.xlsx?\b"), "excel"),
+    (re.compile(r"\b(?!UTF|ISO|SHA|GPT|AES|CVE|RFC|COVID)[A-Z]{2,8}-\d+\b"), "jira issue"),
+    (re.compile(r"\$[A-Z]{2,5}\b"), "stock ticker"),
+    (re.compile(r"^(?:[Pp]lease )?[Tt]ext (?:[A-Z]|my |him |her |them )"), "send sms"),
 )
 
 
