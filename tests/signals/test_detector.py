@@ -10,7 +10,7 @@ from hermes_attune import Attune, Turn, detect_signals
 from hermes_attune.signals import detector
 from hermes_attune.signals.features import MAX_PASSAGE_WORDS, features_of, passages_of
 from hermes_attune.signals.scorer import WEIGHTS, shipped
-from hermes_attune.text.linear import LinearModel
+from hermes_attune.text.linear import LinearModel, count_ngrams, ngrams
 
 
 def states(text):
@@ -66,6 +66,16 @@ def test_a_message_can_show_two_states():
         "I'm tired of hearing about React",
         "I'm afraid that's the old address",
         "Sleepy Hollow is a film, right?",
+        "who directed that Dazed and Confused film",
+        "nervous tissue under a microscope",
+        # words that only start like a cue
+        "correction, the control group is wider",
+        "my concern is the hyperparameter",
+        # the same kinds in other languages
+        "mi hermano está agotado, pide una pizza",
+        "gestern war ich verwirrt, heute passt es",
+        "как по-испански мне страшно",
+        "同事很累，帮他订个车",
         # denied, past, supposed, or somebody else
         "I'm not worried, go ahead",
         "it isn't urgent",
@@ -82,6 +92,23 @@ def test_a_message_can_show_two_states():
 )
 def test_innocent_words_fire_nothing(text):
     assert states(text) == set()
+
+
+def test_the_writer_is_heard_after_reported_speech():
+    text = "My boss said: fix it now. I'm panicking and I have 5 minutes"
+    assert states(text) == {"anxiety", "urgency"}
+
+
+@pytest.mark.parametrize("text", ["Sent it. Exhausted.", "Done. Ok. Yes. So tired."])
+def test_full_stops_neither_deny_a_feeling_nor_look_foreign(text):
+    assert states(text) == {"fatigue"}
+
+
+@pytest.mark.parametrize(
+    "text", ["what's on tomorrow?", "what's on for today", "anything tomorrow?"]
+)
+def test_a_day_alone_is_not_the_weather(text):
+    assert "weather" not in detector.read(text).topics
 
 
 def test_a_denied_success_is_no_celebration():
@@ -206,6 +233,7 @@ def test_the_packed_comparison_hides_no_label_that_is_over_its_threshold(text):
     scorer = shipped()
     for passage in passages_of(text):
         assert len(passage) <= MAX_PASSAGE_WORDS
+        assert count_ngrams(passage) == len(ngrams(passage))
         logits = scorer.model.logits(features_of(passage, []))
         pairs = zip(scorer.model.labels, logits, strict=True)
         over = {label for label, logit in pairs if logit > scorer.thresholds[label]}

@@ -1,5 +1,7 @@
 """The training data's shape, and the trainer on a small part of it."""
 
+from collections import Counter
+
 import pytest
 
 from training.signals import lexicon
@@ -11,6 +13,14 @@ def test_every_lexicon_line_is_well_formed():
         for name, phrase in lexicon.phrases(path):
             assert name.startswith("~") or name.rstrip("?") in LABELS, (path.name, name)
             assert phrase and not set("(|)") & set(phrase), (path.name, phrase)
+
+
+def test_a_wildcard_takes_a_stem_only_when_no_other_word_shares_it():
+    alone = lexicon.classes(Counter(contradicted=5))["confusion"]
+    shared = lexicon.classes(Counter(contradicted=5, control=5))["confusion"]
+    assert "contr" in alone
+    assert "contr" not in shared
+    assert "contradicted" in shared
 
 
 def test_training_is_repeatable_and_a_class_carries_over_to_unseen_phrases(monkeypatch):

@@ -1,6 +1,7 @@
 """Training the signal and topic model."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,13 +24,17 @@ LABELS = STATES + TOPICS
 FOLDS = 4
 DAMPING = 0.35
 COST = 0.7
-CLASS_SCALE = 2.0
+CLASS_SCALE = 2.5
 """Above 1, a weight is cheaper on a lexicon class than on one phrase, so it is learned there."""
 MAX_FEATURES = 43_000
 """A dict doubles its table at 43,691 entries."""
 NEGLIGIBLE = 0.015
 """Smaller weights, as a share of the label's largest, are dropped. Most then repeat in memory."""
-THRESHOLDS = dict.fromkeys(STATES, 0.15) | {"frustration": 0.0} | dict.fromkeys(TOPICS, -0.7)
+THRESHOLDS = (
+    dict.fromkeys(STATES, 0.15)
+    | {"frustration": 0.3, "confusion": 0.5, "learning": 0.3, "exploration": 0.3}
+    | dict.fromkeys(TOPICS, -0.7)
+)
 """In logits. A wrong nudge is worse than none, while a wrong topic only costs a look-up."""
 BACKGROUND_WEIGHTS = {"intents": 0.3, "github": 0.15, "reddit": 0.1}
 IMPORTANCE = {"written": 1.3, "random": 2, "mined": 2, "unlabelled": 2, **BACKGROUND_WEIGHTS}
@@ -49,17 +54,18 @@ class Design:
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "Design":
-        bags, owner = [], []
+        bags, owner, seen = [], [], Counter[str]()
         for number, row in enumerate(rows):
             words = own_words(row.text)
             capitals = capitals_of(words)
             for passage in passages_of(words):
                 bags.append(features_of(passage, capitals))
                 owner.append(number)
+                seen.update(passage)
         # A feature needs two of our own messages, or four of the background's.
         own = [bag for at, bag in enumerate(bags) if fold_of(rows[owner[at]]) < FOLDS]
         vocabulary = vocabulary_of(bags + own, min_count=4)
-        members = _class_members(vocabulary)
+        members = _class_members(vocabulary, seen)
         x = matrix(bags, vocabulary, damping=DAMPING)
         return cls(sparse.hstack([x, x @ members]).tocsr(), np.array(owner), vocabulary, members)
 
@@ -85,9 +91,9 @@ class Design:
         return weights[:size] + self.members @ weights[size:]
 
 
-def _class_members(vocabulary: dict[Feature, int]) -> sparse.csr_matrix:
+def _class_members(vocabulary: dict[Feature, int], seen: Counter[str]) -> sparse.csr_matrix:
     """A row per feature and a column per class. Adds the lexicon's features to the vocabulary."""
-    classes = lexicon.classes()
+    classes = lexicon.classes(seen)
     values, rows, columns = [], [], []
     for column, features in enumerate(classes.values()):
         for feature, share in features.items():

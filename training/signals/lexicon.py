@@ -2,15 +2,15 @@
 
 A line of lexicon/LANG.txt is `class: phrase, phrase, …`. A class is a label, a label with `?` for
 weak evidence, or `~name` for words that argue against one. Classes are shared between languages.
-In a phrase, `(a|b)` is either, `(a)` and `(a |b )` are optional, `word*` is every word with that
-stem, `0` is a digit, and `^` and `$` are the start and end of a passage.
+In a phrase, `(a|b)` is either, `(a)` and `(a |b )` are optional, `word*` is every word that starts
+so, `0` is a digit, and `^` and `$` are the start and end of a passage.
 
 A class only ties weights together. What it weighs is learned from the labelled messages, and is
 added to its phrases' own weights, so the lexicon costs nothing when a message is scored.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,15 +21,22 @@ from hermes_attune.text.tokens import words_of
 
 FOLDER = Path(__file__).parent / "lexicon"
 LONGEST_RUN = 4
+_PURE = 0.85
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _BETWEEN_PHRASES = re.compile(r"(?<=\S), (?![^()]*\))")
 
 
-def classes() -> dict[str, dict[Feature, float]]:
-    """Each class's features. A phrase too long for one feature is shared between several."""
+def classes(seen: Counter[str]) -> dict[str, dict[Feature, float]]:
+    """Each class's features. A phrase too long for one feature is shared between several.
+
+    `seen` counts the words of the training messages.
+    """
     members: dict[str, dict[Feature, float]] = defaultdict(dict)
     for path in sorted(FOLDER.glob("*.txt")):
         for name, phrase in phrases(path):
+            if phrase.endswith("*") and len(words := words_of(phrase)) == 1:
+                members[name] |= dict.fromkeys(_forms(words[0], seen), 1)
+                continue
             features = _features(phrase)
             for feature in features:
                 members[name][feature] = max(members[name].get(feature, 0), 1 / len(features))
@@ -53,10 +60,18 @@ def _expanded(pattern: str) -> Iterator[str]:
         yield from _expanded(pattern[: choice.start()] + option + pattern[choice.end() :])
 
 
+def _forms(start: str, seen: Counter[str]) -> list[str]:
+    """The stem, unless other words share it, as "control" does with "contradict"."""
+    sharing = [word for word in seen if word.startswith(stem(start))]
+    forms = [word for word in sharing if word.startswith(start)]
+    pure = sum(map(seen.__getitem__, forms)) >= _PURE * sum(map(seen.__getitem__, sharing))
+    return [stem(start)] if pure else [start, *forms]
+
+
 def _features(phrase: str) -> list[Feature]:
     words = respelled(words_of(phrase))
     words = [START] * phrase.startswith(START) + words + [END] * phrase.endswith(END)
     if len(words) <= 1:
-        return [stem(word) if phrase.endswith("*") else word for word in words]
+        return list(words)
     stems = tuple(map(stem, words))
     return [stems[at : at + LONGEST_RUN] for at in range(max(1, len(stems) - LONGEST_RUN + 1))]

@@ -12,6 +12,8 @@ MAX_CUE_WORDS = 6
 _STRONG = 0.45
 """A word is part of a cue when it has this share of the strongest word's weight."""
 _PIECE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W\u3040-\u9fff]|['’])+|[?!.]+|\S")
+_WORD_PART = re.compile(r"[^\W\u3040-\u9fff]|['’]")
+_FIRST_UNSPACED = "\u3040"
 
 
 class Cues(Mapping[str, list[str]]):
@@ -44,12 +46,13 @@ class Cues(Mapping[str, list[str]]):
 
 def _weight_by_word(model: LinearModel, lane: int, words: list[str]) -> list[float]:
     """Every word is credited with each feature that it is part of."""
-    stems = [START, *map(stem, words), END]
+    stems = (START, *map(stem, words), END)
     weights: list[float] = [0, *(model.weight(word, lane) for word in words), 0]
-    for start in range(len(stems)):
-        weights[start] += model.weight(stems[start], lane)
+    known = model.weights
+    for start, first in enumerate(stems):
+        weights[start] += model.weight(first, lane)
         for end in range(start + 2, min(start + 4, len(stems)) + 1):
-            if weight := model.weight(tuple(stems[start:end]), lane):
+            if (run := stems[start:end]) in known and (weight := model.weight(run, lane)):
                 for at in range(start, end):
                     weights[at] += weight
     return weights[1:-1]
@@ -69,21 +72,27 @@ def _strong_runs(weights: list[float]) -> list[range]:
 
 
 def _as_spelled(text: str, cues: list[list[str]]) -> list[str]:
+    # Stand-ins were never typed, and neither was the stop that ends a line.
+    typed = ([word for word in cue if not word.startswith("_") and word != "."] for cue in cues)
+    return list(dict.fromkeys(_found(text, cue) or _rebuilt(text, cue) for cue in typed if cue))
+
+
+def _found(text: str, cue: list[str]) -> str:
+    """Most cues stand in the text as they are, which saves cutting it into words again."""
+    lowered, wanted = text.lower(), ("" if cue[0] >= _FIRST_UNSPACED else " ").join(cue)
+    start = lowered.find(wanted) if len(lowered) == len(text) else -1
+    end = start + len(wanted)
+    in_a_word = _WORD_PART.search(text[max(0, start - 1) : start] + text[end : end + 1])
+    return "" if start < 0 or in_a_word else text[start:end]
+
+
+def _rebuilt(text: str, cue: list[str]) -> str:
     words: list[str] = []
-    pieces: list[re.Match[str]] = []
+    starts: list[int] = []
     for piece in _PIECE.finditer(text):
-        found = respelled(words_of(piece[0]))
-        words += found
-        pieces += [piece] * len(found)
-    spelled = []
-    for cue in cues:
-        # Stand-ins were never typed, and neither was the stop that ends a line.
-        typed = [word for word in cue if not word.startswith("_") and word != "."]
-        for start in (at for at, word in enumerate(words) if typed and word == typed[0]):
-            window = words[start : start + len(typed)]
-            if window == typed:
-                spelled.append(text[pieces[start].start() : pieces[start + len(typed) - 1].end()])
-                break
-        else:
-            spelled += [" ".join(typed)] if typed else []
-    return list(dict.fromkeys(spelled))
+        for word in respelled(words_of(piece[0])):
+            words.append(word)
+            starts.append(piece.start())
+            if word == cue[-1] and words[-len(cue) :] == cue:
+                return text[starts[-len(cue)] : piece.end()]
+    return " ".join(cue)

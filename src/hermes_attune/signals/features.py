@@ -2,7 +2,7 @@
 
 import re
 
-from ..text.linear import Feature, ngrams
+from ..text.linear import Feature, each_ngram
 from ..text.tokens import words_of
 from .scope import STOPS, in_scope, word_set
 
@@ -21,6 +21,16 @@ _NAME = re.compile(
     re.ASCII,
 )
 _MAY_HOLD_NAME = re.compile(r"[_/]|--[a-z]|\.[a-z]|[A-Z](?<=[a-z].)")
+# Titles and names: "Dazed and Confused", "Deep Work". German nouns look the same, so a run of
+# capitalised words counts only when it holds one of these.
+_TITLE = re.compile(r"[A-Z][a-z']++(?:,? (?:(?:and|or|of|the|in|to|a|on) ){0,2}[A-Z][a-z']++)++")
+_CAPITALISED = re.compile(r" [A-Z][a-z]")
+_CUES_IN_TITLES = word_set("""
+    confused confusion lost stuck bewildered tired sleepy exhausted burnout anxious anxiety nervous
+    scared afraid fear panic worry curious furious angry rage hate hurry rush deadline emergency
+    deep focus flow zone awesome nailed hell yeah wrong overload drowning beginner beginners ideas
+""")
+_CUES_LATE_IN_TITLES = _CUES_IN_TITLES | word_set("stupid damn urgent learning explore finally")
 _SINGLE_QUOTED = re.compile(r"(?<!\w)['‘](\w[^\n]{0,120}?)['’](?!\w)")
 _CAPITALS = re.compile(r"[A-ZА-Я][A-ZА-Я'’]+(?![a-zа-я])")
 # Words that are in capitals for emphasis, unlike API or README. SQL's keywords are left out.
@@ -43,11 +53,14 @@ _SPELLINGS = {
     "exhaustive": "xexhaustive", "exhaust": "xexhaust", "concentrate": "xconcentrate",
     "concentrating": "xconcentrate", "concentration": "xconcentrate", "interrupt": "xinterrupt",
     "interruptions": "xinterrupt", "interrupting": "xinterrupt", "nevertheless": "however",
+    "corre": "xcorre", "super": "xsuper", "green": "xgreen", "bitte": "xbitte", "sobre": "xsobre",
+    "disappear": "xvanish", "disappears": "xvanish", "disappeared": "xvanish", "whoops": "oops",
 }  # fmt: skip
+_RESPELLED = frozenset(_SPELLINGS)
 
 
 def respelled(words: list[str]) -> list[str]:
-    return list(map(_SPELLINGS.get, words, words))
+    return words if _RESPELLED.isdisjoint(words) else list(map(_SPELLINGS.get, words, words))
 
 
 def passages_of(text: str) -> list[list[str]]:
@@ -56,7 +69,10 @@ def passages_of(text: str) -> list[list[str]]:
         text = _NAME.sub(" xname ", text)
     if " '" in text or "‘" in text:
         text = _SINGLE_QUOTED.sub(r'"\1"', text)
-    words = respelled(in_scope(words_of(text)))
+    words = words_of(text)
+    if not _CUES_LATE_IN_TITLES.isdisjoint(words) and _may_hold_title(text):
+        words = words_of(_TITLE.sub(_without_title, text))
+    words = respelled(in_scope(words))
     if len(words) <= WHOLE_WORDS:
         return [words]
     passages, start = [], 0
@@ -70,13 +86,28 @@ def passages_of(text: str) -> list[list[str]]:
     return passages
 
 
+def _may_hold_title(text: str) -> bool:
+    """Some words have a capital, but not nearly all: Some People Type Like This."""
+    return 0 < len(_CAPITALISED.findall(text)) * 3 <= text.count(" ") * 2
+
+
+def _without_title(found: re.Match[str]) -> str:
+    first, *rest = words_of(found[0])
+    # "Panic, Jenkins is down" and "Stuck on Docker" only open with a capital.
+    opens = first in _CUES_IN_TITLES and found[0].split()[1][0].isupper() and rest[0] != ","
+    return "xname" if opens or not _CUES_LATE_IN_TITLES.isdisjoint(rest) else found[0]
+
+
 def features_of(passage: list[str], marks: list[str]) -> list[Feature]:
-    features = ngrams(passage)
-    features += marks
+    return [*each_ngram(passage), *marks_of(passage, marks)]
+
+
+def marks_of(passage: list[str], capitals: list[str]) -> list[str]:
+    """The features that are not words."""
     # An English sentence with nobody in it is rarely about how its writer is doing.
     if _PERSONS.isdisjoint(passage) and not _ENGLISH.isdisjoint(passage):
-        features += [IMPERSONAL] * 2
-    return features
+        return [*capitals, IMPERSONAL, IMPERSONAL]
+    return capitals
 
 
 def capitals_of(text: str) -> list[str]:

@@ -13,7 +13,8 @@ _CLAUSE_ENDS = STOPS | {","}
 
 
 def word_set(text: str) -> frozenset[str]:
-    return frozenset(words_of(text))
+    # A line break would be read as a full stop, and join the set.
+    return frozenset(words_of(text.replace("\n", " ")))
 
 
 # Somebody has to feel these, so their subject decides.
@@ -33,6 +34,17 @@ _FEELINGS = word_set("""
 _ALSO_OF_THINGS = word_set("""
     exhausted drained fried burnt burned shattered wiped lost overloaded buried absorbed focused
 """)
+_ALSO_BEFORE_NOUNS = word_set("""
+    tired sleepy weary confused lost angry mad worried nervous anxious scared curious fried buried
+""")
+_NO_NOUNS = word_set("""
+    about of to at by with in on for from as after over under here now again today tonight already
+    and but so or because that this it its if how what whats why where which who when whether i im
+    ive we you my the a an is are do does did can could will would should just please pls af rn lol
+    tbh sick stiff out enough though beyond right still too honestly help tell give make keep fix
+    explain show check finish lets let need cant dont track alive me
+""")
+_OBJECTS = word_set("the a an our their every")
 _OPENS_CLAUSE = STOPS | word_set("""
     , : and but because cause now ok okay ugh sorry lol man honestly absolutely utterly officially
     already am its sooo soo well yeah hmm fully deeply laser stay staying plain dead
@@ -56,19 +68,21 @@ _PASSED_OVER = word_set("""
 _NOT_ME_NOW = word_set("""
     is are was were hes shes theyre youre isnt he she they you who whos someone people users
     seems seem seemed looks look looked sounds sound gets feels become becomes became has had
-    the for as when if him her them his their to can may might will would
+    the for as when often central
+    if him her them his their to can may might will would
     está están estão estaba estava estuve estive parece ist sind war waren wirkt
     он она они был была были
 """)
 _ME = word_set("i im we ive me brain brains head mind eyes body nerves legs я")
-_FEARED = word_set("of to will ill itll theyll might could would going gonna wont lose lost broke")
+_FEARED = word_set("of to will ill itll theyll might could would going gonna lose lost broke")
 _FIRST_PERSON = word_set("i im we were")
 _SUPPOSING = word_set("if when whenever unless case")
 
 _WORKS = word_set("""
     story poem song haiku limerick essay article post scene dialogue joke speech tweet lyrics sonnet
     monologue blog paragraph chapter novel script talk book books podcast report paper guide quote
-    quotes tips newsletter cuento poema historia relato canción conto geschichte gedicht рассказ
+    quotes tips newsletter slide section lecture documentary film movie
+    cuento poema historia relato canción conto geschichte gedicht рассказ
     стих стихотворение сказку
 """)
 _ABOUT = word_set("about where sobre donde onde über про о об")
@@ -125,9 +139,20 @@ def _is_disowned(words: list[str], at: int) -> bool:
         return True
     if earlier in _ME and before in ("is", "are", "feels", "has"):
         return False
+    if not passed and not before and _describes_next_word(words, at):
+        return True
+    if words[at] in _ALSO_OF_THINGS and not _OBJECTS.isdisjoint(words[at + 1 : at + 2]):
+        return True  # "I exhausted the list" is something done, not felt
     if words[at] in _ALSO_OF_THINGS and before:
         return before not in _ME and before not in _OPENS_CLAUSE
     return before in _NOT_ME_NOW
+
+
+def _describes_next_word(words: list[str], at: int) -> bool:
+    """As in "nervous tissue slide". Chat without commas has a small word or a verb there."""
+    following = words[at + 1] if at + 1 < len(words) else ""
+    is_english_word = following.isalpha() and following.isascii()
+    return words[at] in _ALSO_BEFORE_NOUNS and is_english_word and following not in _NO_NOUNS
 
 
 def _is_passed_over(words: list[str], at: int) -> bool:

@@ -4,9 +4,9 @@ import math
 from functools import cache
 from pathlib import Path
 
-from ..text.linear import LANE_BITS, LinearModel, ngrams, pack
+from ..text.linear import LANE_BITS, LinearModel, count_ngrams, each_ngram, pack
 from .doubt import doubtful_clauses
-from .features import features_of
+from .features import marks_of
 from .labels import STATES
 
 WEIGHTS = Path(__file__).with_name("weights.gz")
@@ -41,8 +41,10 @@ class Scorer:
         """
         best: dict[str, tuple[float, list[str]]] = {}
         for passage in passages:
-            features = features_of(passage, marks)
-            total, size = self.model.total(features), len(features)
+            total, size = self.model.total(each_ngram(passage)), count_ngrams(passage)
+            for mark in marks_of(passage, marks):
+                total += self.model.weights.get(mark, 0)
+                size += 1
             if over := (total + (self._lifts.get(size) or self._lift(size))) & wanted | forced:
                 penalty = PASSAGE_PENALTY * math.log(len(passages))
                 for label, logit in self._logits(passage, total, size, over):
@@ -55,7 +57,7 @@ class Scorer:
     ) -> list[tuple[str, float]]:
         model = self.model
         sums, scale = model.unpack(total), size**-model.damping
-        doubts = list(doubtful_clauses(passage)) if passage and over & self.state_bits else ()
+        doubts = doubtful_clauses(passage) if over & self.state_bits else ()
         logits = []
         while over:
             top = over.bit_length()
@@ -64,7 +66,7 @@ class Scorer:
             label, weight = model.labels[lane], float(sums[lane])
             for clause, states in doubts:
                 if label in states:
-                    weight -= DOUBT * max(0, model.unpack(model.total(ngrams(clause)))[lane])
+                    weight -= DOUBT * max(0, model.unpack(model.total(each_ngram(clause)))[lane])
             logits.append((label, model.bias[lane] + model.step[lane] * weight * scale))
         return logits[::-1]
 

@@ -9,7 +9,8 @@ import json
 import math
 import struct
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
@@ -22,21 +23,31 @@ LANE_BITS = 16
 MAX_WEIGHT = 127
 _FEATURES_PER_SUM = 256  # more weights than this could overflow a lane
 _HALF_LANE = 1 << (LANE_BITS - 1)
+_LANE_MASK = (1 << LANE_BITS) - 1
 
 stem = itemgetter(slice(STEM_LETTERS))
 
 
 def ngrams(words: Sequence[str]) -> list[Feature]:
     """Each word, each stem, and every run of two to four stems, the two ends included."""
+    return list(each_ngram(words))
+
+
+def each_ngram(words: Sequence[str]) -> Iterator[Feature]:
+    """`ngrams` one by one, which is faster to score: `zip` reuses a tuple that nobody keeps."""
     one = [START, *map(stem, words), END]
     two, three = one[1:], one[2:]
-    return [
-        *words,
-        *two,
-        *zip(one, two),  # noqa: B905 - the keyword would cost a tenth of the time
-        *zip(one, two, three),  # noqa: B905
-        *zip(one, two, three, one[3:]),  # noqa: B905
-    ]
+    return chain(
+        words,
+        two,
+        zip(one, two),  # noqa: B905 - the keyword would cost a tenth of the time
+        zip(one, two, three),  # noqa: B905
+        zip(one, two, three, one[3:]),  # noqa: B905
+    )
+
+
+def count_ngrams(words: Sequence[str]) -> int:
+    return 5 * len(words) + 1 if words else 2
 
 
 def pack(weights: Sequence[int]) -> int:
@@ -92,7 +103,7 @@ class LinearModel:
             for bias, step, total in zip(self.bias, self.step, sums, strict=True)
         ]
 
-    def total(self, features: Sequence[Feature]) -> int:
+    def total(self, features: Iterable[Feature]) -> int:
         """The packed sum of up to 256 features."""
         return sum(filter(None, map(self.weights.get, features)))
 
@@ -104,4 +115,6 @@ class LinearModel:
     def weight(self, feature: Feature, lane: int) -> int:
         """What one feature adds to the label at this position, in steps."""
         packed = self.weights.get(feature)
-        return self.unpack(packed)[lane] if packed else 0
+        if not packed:
+            return 0
+        return ((packed + self.sign_bits) >> (LANE_BITS * lane) & _LANE_MASK) - _HALF_LANE

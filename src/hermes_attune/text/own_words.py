@@ -30,6 +30,20 @@ _HANDS_OVER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_REPORTS = re.compile(
+    r"\b(?:said|wrote|texted|replied|emailed|escribió|escreveu|schrieb|написала?)"
+    r"(?: me| this| back)?[:：]\Z",
+    re.IGNORECASE,
+)
+_ASKS_FOR_WORK = re.compile(
+    r"\b(?:summari|proofread|rew[or]|rephrase|paraphrase|translate|classify)", re.IGNORECASE
+)
+_QUOTED = re.compile(r"""\s*(?:["“„«].*?["”“»]|['‘].*?['’](?!\w))""")
+_FIRST_PERSON = re.compile(
+    r"\b(?:i|im|ive|my|estoy|tengo|estou|tô|tenho|eu|ich|я|мне|меня)\b", re.IGNORECASE
+)
+_SENTENCE_END = re.compile(r"[.!?…]\s+")
+_SPEECH_CHARS = 400
 _COLON = re.compile(r":\s|：")
 _FORWARDED = re.compile(
     r"^(?:-+ ?(?:Forwarded|Original) [Mm]essage|Begin forwarded|From: .*\n(?:Sent|To|Date|Subject):"
@@ -79,8 +93,28 @@ def _without_material(text: str) -> str:
     start = _start_of_material(text)
     if start is None:
         return text
-    material, _, last = text[start:].strip().rpartition("\n\n")
-    return f"{text[:start]}\n\n{last}" if material and _CLOSING_ASK.match(last) else text[:start]
+    introduction, rest = text[:start], text[start:]
+    material, _, last = rest.strip().rpartition("\n\n")
+    if material and _CLOSING_ASK.match(last):
+        return f"{introduction}\n\n{last}"
+    if _REPORTS.search(introduction) and not _ASKS_FOR_WORK.search(introduction):
+        return introduction + _after_speech(rest)
+    return introduction
+
+
+def _after_speech(rest: str) -> str:
+    """The writer's own words after what somebody said on the same line."""
+    speech, _, below = rest.partition("\n")
+    if not speech.strip() or len(speech) > _SPEECH_CHARS:
+        return ""
+    if quoted := _QUOTED.match(speech):
+        return rest[quoted.end() :]
+    # Once the speaker has said "I", a later "I" is most likely theirs too.
+    back = _FIRST_PERSON.search(speech)
+    ends = [*_SENTENCE_END.finditer(speech, 0, back.start() if back else len(speech))]
+    if back and ends:
+        return " " + rest[ends[-1].end() :]
+    return f"\n{below}" if not back and _FIRST_PERSON.match(below.lstrip()) else ""
 
 
 def _start_of_material(text: str) -> int | None:
