@@ -18,6 +18,7 @@ from statistics import fmean
 from benchmarks.endpoint import Endpoint, EndpointError
 from benchmarks.nudge_scoring import HARMS, TARGETS, Message, merit, paired_interval, score
 from hermes_attune.signals.nudges import CHANGE_APPROACH, NUDGES
+from hermes_attune.text.language import language_of
 from hermes_attune.text.note import wrap
 
 DATA = Path(__file__).parent / "data"
@@ -52,8 +53,8 @@ def load_arms() -> dict[str, Arm]:
     candidates = json.loads((DATA / "nudge_candidates.json").read_text(encoding="utf-8"))
     arms: dict[str, Arm] = {
         "none": lambda _: "",
-        "mood": _arm(wrap(["{lines}"]), candidates["wordings"]["mood"]),
-        "ours": _arm(wrap(["{lines}"]), {**NUDGES, "persistent": CHANGE_APPROACH}),
+        "mood": _arm(None, candidates["wordings"]["mood"]),
+        "ours": _arm(None, {**NUDGES, "persistent": CHANGE_APPROACH}),
     }
     for frame_name, frame in candidates["frames"].items():
         for wording_name, wording in candidates["wordings"].items():
@@ -61,11 +62,15 @@ def load_arms() -> dict[str, Arm]:
     return arms
 
 
-def _arm(frame: str, wording: dict[str, str]) -> Arm:
-    # Only the messages in which frustration persists have a history.
-    return lambda message: frame.format(
-        lines=wording["persistent" if message.history else message.state]
-    )
+def _arm(frame: str | None, wording: dict[str, str]) -> Arm:
+    """With no frame, the one that ships."""
+
+    def note(message: Message) -> str:
+        # Only the messages in which frustration persists have a history.
+        line = wording["persistent" if message.history else message.state]
+        return frame.format(lines=line) if frame else wrap([line], language_of(message.text))
+
+    return note
 
 
 def ask(endpoint: Endpoint, message: Message, arms: dict[str, Arm], max_tokens: int) -> list[Trial]:
