@@ -104,3 +104,9 @@ def test_work_grows_linearly(unit):
 def test_a_huge_hostile_message_ends(unit):
     """A quadratic pattern would need many minutes for this."""
     assert queries("{{ask: vpn}}\n" + unit * (200_000 // len(unit))) == ["vpn"]
+
+
+def test_markers_at_both_ends_of_a_huge_template_are_found():
+    first, last = "the thing that reruns failed jobs", "the nginx thing for websockets"
+    message = "use {{" + first + "}}\n" + "{{ row.name }}\n" * 900 + "and {{" + last + "}}"
+    assert [marker.query for marker in find_markers(message)] == [first, last]

@@ -11,6 +11,8 @@ from .description import Placement, is_description, is_field
 from .vocabulary import TEMPLATE_TALK, fold
 
 MAX_QUERY_CHARS = 300
+PAIRS_AT_EACH_END = 100
+"""Of a message's pairs of braces, those in the middle of a pasted template are not judged."""
 SENTENCE_REACH = 160
 """Characters of the sentence that are kept on each side of a marker."""
 
@@ -65,6 +67,8 @@ def find_markers(message: str) -> list[Marker]:
     pairs = list(_BRACES.finditer(text))
     if not pairs:
         return []
+    if len(pairs) > 2 * PAIRS_AT_EACH_END:
+        pairs = pairs[:PAIRS_AT_EACH_END] + pairs[-PAIRS_AT_EACH_END:]
     setting = _setting_of(text, pairs)
     markers: dict[tuple[str, str], Marker] = {}
     for pair in _outside_pasted_text(text, pairs):
