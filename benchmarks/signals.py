@@ -2,7 +2,7 @@
 
     python -m benchmarks.signals [--data FOLDER]
 
-Accuracy is on the test split, and only totals are printed. Real turns need the data folder.
+Accuracy is on the test split and the check batches, and only totals are printed. Real turns need the data folder.
 """
 
 import argparse
@@ -114,7 +114,7 @@ def main() -> None:
     data = parser.parse_args().data
     # Short messages recur by chance, and one that was trained on proves nothing.
     seen = {wording(row) for row in written_rows("train", "dev")}
-    written = [row for row in written_rows("test") if wording(row) not in seen]
+    written = [row for row in written_rows("test", "check") if wording(row) not in seen]
 
     def batch(name: str) -> list[Row]:
         return [row for row in written if row.group == name]
@@ -126,6 +126,8 @@ def main() -> None:
         compare("Real turns", real, detector.STATES)
     compare("Clear English", timed["clear English"], detector.STATES)
     compare("Innocent uses", batch("en/test-innocent"))
+    compare("Common trigger words", batch("en/check-triggers"))
+    compare("Oblique English", batch("en/check-oblique"))
     timed["other languages"] = others = [row for row in written if row.lang in LANGUAGES[1:]]
     compare("Six other languages", others)
     for lang in LANGUAGES[1:]:

@@ -34,6 +34,8 @@ def states(text):
         ("so many things to do and I don't know where to start", "overwhelm"),
         ("heads down on the lexer, no chatter", "deep_work"),
         ("说了多少遍了，别改这个", "frustration"),
+        ("他妈的又报错了", "frustration"),
+        ("写了一天代码累死了", "fatigue"),
         ("estoy agotada, hazlo corto", "fatigue"),
         ("ich verstehe nur Bahnhof", "confusion"),
         ("срочно, поезд через 10 минут", "urgency"),
@@ -76,6 +78,8 @@ def test_a_message_can_show_two_states():
         "gestern war ich verwirrt, heute passt es",
         "как по-испански мне страшно",
         "同事很累，帮他订个车",
+        "费用我不担心",
+        "no es urgente",
         # denied, past, supposed, or somebody else
         "I'm not worried, go ahead",
         "it isn't urgent",

@@ -33,7 +33,8 @@ DETERMINERS = word_set("""
     unser unsere der die мой моя мои наш наша
 """)
 UNSPACED_PEOPLE = _phrases("""
-    他, 她, 同事, 朋友, 用户, 客户, 孩子, 儿子, 女儿, 老公, 老婆, 室友, 队友, 学生, 我妈, 我爸,
+    他很, 他太, 他说, 他们, 她很, 她太, 她说, 她们,
+    同事, 朋友, 用户, 客户, 孩子, 儿子, 女儿, 老公, 老婆, 室友, 队友, 学生, 我妈, 我爸,
     我朋友, 我同事, 我儿子, 我女儿, 我老公, 我老婆, 我室友, 我弟, 我妹, 我姐, 我哥, 夫が, 妻が,
     母が, 父が, 娘が, 息子が, 弟が, 妹が, 姉が, 兄が, 友達が, 同僚が, 後輩が, 彼が, 彼女が,
     祖母が, 祖父が, 子どもが, 子供が, ユーザーが
@@ -54,7 +55,9 @@ ORDERS = word_set("""
     füge füg erstelle erstell benenne nenn setz setze markiere schreib schreibe formulier zeichne
     добавь создай переименуй назови поставь отметь напиши сочини нарисуй посоветуй
 """)
-UNSPACED_ORDERS = _phrases("写, 帮我写, 添加, 新建, 创建, 加个, 加一个, 画, 推荐, 播放")
+UNSPACED_ORDERS = _phrases("""
+    写一, 写个, 写句, 写段, 写篇, 帮我写, 添加, 新建, 创建, 加个, 加一个, 画一, 画个, 推荐, 播放
+""")
 LEAD_INS = word_set("please can could you now also ok then lets")
 LOOKUPS = _phrases("""
     who sang, who sings, who wrote, who coined, who directed, who said, who played, who solved,
@@ -77,7 +80,11 @@ PAST = _phrases("""
     вчера, раньше, сначала, на прошлой неделе, я был, я была,
     昨天, 之前, 以前, 上周, 一开始, 昨日は, さっきは, 先週は, 最初は, 以前は
 """)
-STILL_TRUE = word_set("up awake wondering thinking hoping just pensando hasta no nao не")
+# After "was", the German words show that it means "what".
+STILL_TRUE = word_set("""
+    up awake wondering thinking hoping just pensando hasta no não не
+    soll meinst heißt bedeutet ist wenn zum du passiert mache
+""")
 SUPPOSED = _phrases("""
     if, when, whenever, once, in case, check if, check whether, check that, check it, see if,
     see whether, test if, test whether, make sure, verify, confirm that,

@@ -62,6 +62,8 @@ def _defined(words: list[str]) -> list[str]:
 
 def _kind(words: list[str]) -> _Kind | None:
     first = words[0]
+    if first == "he" and "".join(words[1:2]).endswith(("ado", "ido", "cho")):
+        return None  # Spanish for "I have"
     if first in known.PEOPLE or (
         first in known.DETERMINERS and not known.PEOPLE.isdisjoint(words[1:3])
     ):

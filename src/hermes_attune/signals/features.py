@@ -31,6 +31,12 @@ _CUES_IN_TITLES = word_set("""
     deep focus flow zone awesome nailed hell yeah wrong overload drowning beginner beginners ideas
 """)
 _CUES_LATE_IN_TITLES = _CUES_IN_TITLES | word_set("stupid damn urgent learning explore finally")
+# Chinese and Japanese are cut into characters, so `scope` cannot see a denied feeling in them.
+_DENIED = re.compile(
+    r"不(?<![能得]不)(?:用|必|太|是很|怎么)?(?:担心|擔心|紧张|緊張|着急|紧急|害怕|焦虑|累|困|急)"
+    r"|(?:疲れて|急いで|焦って|心配して|怒って)い?(?:ない|ません)|心配(?:は|しなく|いら)?(?:ない|なく)"
+    r"|急ぎ(?:じゃ|では)(?:ない|ありません)|不安はない"
+)
 _SINGLE_QUOTED = re.compile(r"(?<!\w)['‘](\w[^\n]{0,120}?)['’](?!\w)")
 _CAPITALS = re.compile(r"[A-ZА-Я][A-ZА-Я'’]+(?![a-zа-я])")
 # Words that are in capitals for emphasis, unlike API or README. SQL's keywords are left out.
@@ -69,6 +75,8 @@ def passages_of(text: str) -> list[list[str]]:
         text = _NAME.sub(" xname ", text)
     if " '" in text or "‘" in text:
         text = _SINGLE_QUOTED.sub(r'"\1"', text)
+    if not text.isascii() and ("不" in text or "な" in text or "ません" in text):
+        text = _DENIED.sub(" xdenied ", text)
     words = words_of(text)
     if not _CUES_LATE_IN_TITLES.isdisjoint(words) and _may_hold_title(text):
         words = words_of(_TITLE.sub(_without_title, text))

@@ -62,7 +62,7 @@ _PASSED_OVER = word_set("""
     so very really too quite pretty rather totally completely super extremely just still also all
     bit little kind kinda sort of somewhat slightly that even at longer more actually always often
     feel feeling felt get getting got been be being particularly especially any in a an need
-    muy muito tan tão bastante meio estoy estou tô hay tengo tenho sehr ganz total ziemlich mehr
+    es é muy muito tan tão bastante meio estoy estou tô hay tengo tenho sehr ganz total ziemlich mehr
     очень совсем сильно так уже
 """)
 _NOT_ME_NOW = word_set("""
