@@ -2,7 +2,8 @@
 
     python -m benchmarks.signals [--data FOLDER]
 
-Accuracy is on the test split and the check batches, and only totals are printed. Real turns need the data folder.
+Accuracy is on the test split and the check batches, and only totals are printed. Real turns need
+the data folder.
 """
 
 import argparse

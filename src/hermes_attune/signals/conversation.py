@@ -18,10 +18,10 @@ FIX_FAILED = "a claimed fix did not work"
 FIX_CORRECTED = "a correction after a claimed fix"
 TOOLS_FAILED = "tool failures in a row"
 _LOGITS = {
-    ASKED_AGAIN: 2.5,
-    ASKED_THRICE: 7.0,
-    FIX_FAILED: 3.5,
-    FIX_CORRECTED: 1.5,
+    ASKED_AGAIN: 2.8,
+    ASKED_THRICE: 10.0,
+    FIX_FAILED: 3.8,
+    FIX_CORRECTED: 1.8,
     TOOLS_FAILED: 1.0,
 }
 _MESSAGES_BACK = 60

@@ -62,8 +62,8 @@ _PASSED_OVER = word_set("""
     so very really too quite pretty rather totally completely super extremely just still also all
     bit little kind kinda sort of somewhat slightly that even at longer more actually always often
     feel feeling felt get getting got been be being particularly especially any in a an need
-    es é muy muito tan tão bastante meio estoy estou tô hay tengo tenho sehr ganz total ziemlich mehr
-    очень совсем сильно так уже
+    es é muy muito tan tão bastante meio estoy estou tô hay tengo tenho sehr ganz total ziemlich
+    mehr очень совсем сильно так уже
 """)
 _NOT_ME_NOW = word_set("""
     is are was were hes shes theyre youre isnt he she they you who whos someone people users
