@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from hermes_attune.hermes.probe.stand_in import REPLY, Answer, Body
+from hermes_attune.hermes.probe.wire import folded_tools
 from hermes_attune.routing.manuals import copies_in, is_held
 from hermes_attune.store import journal
 from hermes_attune.text.history import text_of
@@ -66,7 +67,11 @@ def run(hermes: Hermes, conversations: int, processes: int, threads: int) -> lis
         requests = [request for request in hermes.requests if _case_of(request) == case]
         rows = [entry for entry in entries if entry.session_id == f"case-{case}"]
         faults += [f"case {case}: {each}" for each in _faults(case, requests, replies[case], rows)]
-    return faults
+    return faults if held_calls(hermes) else [*faults, "no call was held"]
+
+
+def held_calls(hermes: Hermes) -> int:
+    return sum(is_held(request["messages"][-1]["content"]) for request in hermes.requests)
 
 
 def _faults(
@@ -86,7 +91,10 @@ def _faults(
     messages = requests[-1]["messages"]
     results = [text_of(each["content"]) for each in messages if each["role"] == "tool"]
     manuals = [copy.tool for result in results for copy in copies_in(result)]
-    if list(map(is_held, results)) != [True, False] or manuals != [TOOLS[case % len(TOOLS)][0]]:
+    # A tool that many earlier conversations used is rightly sent whole.
+    tool = TOOLS[case % len(TOOLS)][0]
+    folded = tool in folded_tools(requests[0])
+    if list(map(is_held, results)) != [folded, False] or manuals != [tool] * folded:
         yield f"held {list(map(is_held, results))}, with the manuals {manuals}"
     if any(request["tools"] != requests[0]["tools"] for request in requests):
         yield "the tool list changed"
@@ -109,7 +117,8 @@ def main() -> int:
         finally:
             hermes.close()
     turns, requests = args.conversations * len(TURNS), len(hermes.requests)
-    print(*faults, f"{turns} turns, {requests} requests, {len(faults)} faults", sep="\n")
+    counts = f"{turns} turns, {requests} requests, {held_calls(hermes)} held calls"
+    print(*faults, f"{counts}, {len(faults)} faults", sep="\n")
     return 1 if faults else 0
 
 
