@@ -32,7 +32,7 @@ NEGLIGIBLE = 0.015
 """Smaller weights, as a share of the label's largest, are dropped. Most then repeat in memory."""
 THRESHOLDS = (
     dict.fromkeys(STATES, 0.15)
-    | {"frustration": 0.3, "confusion": 0.5, "learning": 0.3, "exploration": 0.3}
+    | {"frustration": 0.3, "confusion": 1.0, "learning": 1.2, "exploration": 1.0}
     | dict.fromkeys(TOPICS, -0.7)
 )
 """In logits. A wrong nudge is worse than none, while a wrong topic only costs a look-up."""
