@@ -67,7 +67,8 @@ class Adapter:
         engine, turn = self.profiles.engine(), build_turn(hook)
         running.enter(turn)
         placed = self._placed_in(engine, turn.session_id, new=not turn.history)
-        turn = replace(turn, history=delivery.as_replayed(turn.history, placed))
+        if (history := delivery.as_replayed(turn.history, placed)) is not turn.history:
+            turn = replace(turn, history=history)
         if _is_stray_command(turn):
             briefing = Briefing(note=_COMMAND_NOT_RUN)
         else:

@@ -82,7 +82,7 @@ def as_replayed(history: Sequence[Message], placed: Placed) -> Sequence[Message]
     """The history with the notes that `restore` will add, so that they count as already sent."""
     if not placed.notes:
         return history
-    seen = list(history)
+    seen = None
     position = -1
     for index, message in enumerate(history):
         if message.get("role") != "user":
@@ -91,8 +91,9 @@ def as_replayed(history: Sequence[Message], placed: Placed) -> Sequence[Message]
         if position in placed.notes and not message.get("api_content"):
             text = text_of(message.get("content"))
             if note := placed.missing(position, text):
+                seen = seen or list(history)
                 seen[index] = {**message, "api_content": f"{text}\n\n{note}"}
-    return seen
+    return seen or history
 
 
 def _messages_key(request: Request) -> str:

@@ -6,6 +6,7 @@ conversations to fit them on, and only a third identical request is enough witho
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ..text.history import Message, text_of, without_notes
 from ..text.tokens import words_of
@@ -108,12 +109,13 @@ def _last_turns(history: Sequence[Message]) -> tuple[list[str], str, list[str]]:
 
 def _repeats(words: str, requests: list[str]) -> int:
     """How many of the last requests in a row were this one. Short commands recur innocently."""
-    now = _content_of(words)
+    now = _content_of(words[:_READ_CHARS])
     if len(now) < _LEAST_REQUEST_WORDS or not _ASKS_FOR_MORE.isdisjoint(now):
         return 0
     count = 0
     for request in requests:
-        then = _content_of(unwrap(without_notes(request[: 4 * _READ_CHARS])) or "")
+        typed = unwrap(without_notes(request[: 4 * _READ_CHARS])) or ""
+        then = _content_of(typed[:_READ_CHARS])
         # A changed word or number makes a new request; an added word may only be insistence.
         if not then <= now or len(then) < _SAME_SHARE * len(now) - 1 or not then:
             break
@@ -121,9 +123,9 @@ def _repeats(words: str, requests: list[str]) -> int:
     return count
 
 
-def _content_of(text: str) -> set[str]:
-    text = text[:_READ_CHARS]
-    return {*filter(str.isalpha, words_of(text)), *_NUMBER.findall(text)} - _POLITE
+@lru_cache(maxsize=64)  # this message is the last request of the next turn
+def _content_of(text: str) -> frozenset[str]:
+    return frozenset([*filter(str.isalpha, words_of(text)), *_NUMBER.findall(text)]) - _POLITE
 
 
 def _plain(text: str) -> str:

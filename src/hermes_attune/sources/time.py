@@ -65,7 +65,6 @@ class Source(BuiltInSource):
 
 
 def _describe_zone(now: datetime) -> str:
-    digits = now.strftime("%z")
-    offset = f"UTC{digits[:3]}:{digits[3:5]}"
+    offset = f"UTC{now.isoformat(timespec='minutes')[16:22]}"
     name = zone_name(now.tzinfo) if now.tzinfo else ""
     return f"{name}, {offset}" if name and not name.startswith("UTC") else offset
