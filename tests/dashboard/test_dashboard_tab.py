@@ -82,7 +82,7 @@ def _listens(port):
 def tab(address):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        page = browser.new_page(viewport={"width": 1440, "height": 1000})
+        page = browser.new_page(viewport={"width": 1440, "height": 1080})
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         yield page
         browser.close()

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from hermes_attune import Attune, Turn
-from hermes_attune.settings import Settings, parse_settings
+from hermes_attune.settings import parse_settings
 from hermes_attune.settings.file import SettingsFile
 from hermes_attune.settings.patterns import first_match
 
@@ -21,22 +21,6 @@ plugins:
 
 def custom(pattern):
     return parse_settings({"signals": {"custom": {"mine": {"patterns": [pattern], "nudge": "x"}}}})
-
-
-def test_the_documented_defaults_are_valid_and_are_the_defaults():
-    written = parse_settings(
-        {
-            "budget_chars": 2000,
-            "owners": [],
-            "retention_days": 30,
-            "signals": {"enabled": True, "disabled": [], "custom": {}},
-            "markers": {"enabled": True, "timeout_s": 12},
-            "context_sources": {"time": True, "system": False, "calendar": False, "custom": []},
-            "routing": {"mode": "observe", "confidence_threshold": 0.72, "pinned": []},
-            "proactive": {"enabled": False, "quiet_hours": "22:00-08:00", "daily_cap": 3},
-        }
-    )
-    assert written == Settings()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,41 @@
+import re
+
+import pytest
+import yaml
+
+from hermes_attune.settings import Settings, parse_settings
+from hermes_attune.settings.file import BLOCK, dig
+from rig.hermes import REPOSITORY
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def blocks(name, language):
+    text = (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_the_defaults_in_the_manual_are_the_defaults():
+    (config,) = map(yaml.safe_load, blocks("settings.md", "yaml"))
+    assert parse_settings(dig(config, *BLOCK)) == Settings()
+
+
+@pytest.mark.parametrize("name", ["signals.md", "sources-built-in.md"])
+def test_the_settings_examples_are_valid(name):
+    example = yaml.safe_load(blocks(name, "yaml")[0])
+    assert parse_settings(example).problems == ()
+
+
+def test_the_library_example_runs():
+    (code,), names = blocks("settings.md", "python"), {}
+    exec(code, names)
+    assert "[Context: " in names["prompt"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_page_and_its_heading(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        assert (page.parent / target).is_file(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
