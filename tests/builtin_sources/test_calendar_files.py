@@ -337,7 +337,7 @@ def test_a_missing_extra_gives_the_install_line(bench, monkeypatch):
     monkeypatch.delattr(package, "ics", raising=False)
     monkeypatch.delitem(sys.modules, f"{package.__name__}.ics", raising=False)
     monkeypatch.setitem(sys.modules, "icalendar", None)
-    with pytest.raises(SourceError, match="pip install 'icalendar"):
+    with pytest.raises(SourceError, match="pip install icalendar"):
         bench.ask(source_of(bench, CLEAN))
 
 

@@ -64,7 +64,12 @@ def test_hermes_plugins_install_works_and_gives_one_thing_to_try(stock, reposito
     installed = stock.run("plugins", "install", repository.as_uri(), "--enable")
     assert "/attune why" in installed.stdout
     assert_the_nudge_arrives(stock)
-    assert "ok    plugin: loaded (user)" in stock.run("attune", "doctor").stdout
+    stock.configure({"plugins": {"enabled": ["attune"]}})
+    stock.set(context_sources={"calendar": {"urls": ["work.ics"]}})
+    doctor = stock.run("attune", "doctor", check=False)
+    assert "ok    plugin: loaded (user)" in doctor.stdout
+    assert "pip install icalendar~=7.0 recurring-ical-events~=3.0\n" in doctor.stdout
+    assert "Failed: source calendar\n" in doctor.stderr
 
 
 def test_a_built_wheel_works_in_hermes_and_as_a_command(tmp_path, repository):

@@ -115,7 +115,7 @@ def test_setup_keeps_secrets_in_env_alone_and_turns_a_failing_source_off(answer,
 def test_setup_saves_a_files_whole_path_and_offers_the_extra(answer, home, tmp_path, monkeypatch):
     (tmp_path / "my week.ics").write_text(EMPTY_CALENDAR)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(setup, "CALENDAR_EXTRA", {"not_installed": "not-installed>=1"})
+    monkeypatch.setattr(setup.extra, "REQUIREMENTS", {"not_installed": "not-installed>=1"})
     _, output = answer("y", "'my week.ics'", "", "", "", "", "n", source=["calendar"])
     assert "install 'not-installed>=1'?" in output
     calendar = Workspace.at(home).settings().context_sources.calendar

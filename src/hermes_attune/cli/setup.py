@@ -1,7 +1,6 @@
 """`setup`: choose the owners, the time zone and the sources, and try each source."""
 
 import argparse
-import importlib.util
 import os
 import shlex
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 from ..hermes.installing import install_command, notice_installed
 from ..settings.editing import SettingRefused, set_settings
 from ..settings.source_options import Question, SourceOptions
+from ..sources.calendar import extra
 from ..sources.zones import set_zone, zone_name, zone_of
 from ..speaker import LOCAL
 from ..text.safe import without_secrets
@@ -19,10 +19,6 @@ from ..workspace import Workspace
 from .prompts import ask, confirm
 from .sources import attempt
 
-CALENDAR_EXTRA = {
-    "icalendar": "icalendar>=7,<8",
-    "recurring_ical_events": "recurring-ical-events>=3,<4",
-}
 CLEAR = "-"
 _OFFERS = {
     "time": "the local date and time",
@@ -195,9 +191,9 @@ def _save_secret(path: Path, variable: str, value: str | None) -> None:
 
 
 def _offer_calendar_extra(home: Path) -> None:
-    if all(importlib.util.find_spec(module) for module in CALENDAR_EXTRA):
+    if extra.is_installed():
         return
-    requirements = list(CALENDAR_EXTRA.values())
+    requirements = list(extra.REQUIREMENTS.values())
     print("Reading calendar files needs two more packages in Hermes' environment.")
     command = install_command(home, requirements)
     if command is None:

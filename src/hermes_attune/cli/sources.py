@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from ..settings import Settings
 from ..settings.custom_sources import CustomOptions
 from ..settings.fields import normal_key, suggest
+from ..settings.service_sources import CalendarOptions
 from ..settings.signals import STATES
 from ..settings.source_options import SourceOptions
 from ..signals.detector import TOPICS
+from ..sources.calendar import extra
 from ..sources.protocol import SourceError
 from ..sources.running.registry import load_one
 from ..sources.status import Status, statuses
@@ -92,7 +94,8 @@ def _loading_error(workspace: Workspace, name: str, options: SourceOptions) -> s
         load_one(name, options, workspace, LOADING_WAIT_S)
     except SourceError as error:
         return str(error)
-    return ""
+    reads_calendars = isinstance(options, CalendarOptions) and (options.urls or options.caldav_url)
+    return extra.ADVICE if reads_calendars and not extra.is_installed() else ""
 
 
 def _check(workspace: Workspace, status: Status, options: SourceOptions) -> Check:

@@ -15,7 +15,8 @@ from ..protocol import SourceError
 from ..toolkit.phrases import quoted
 from ..toolkit.web import Refused, Service, same_site
 from .entries import Listing, Window
-from .feeds import MAX_MB, MissingExtra, expand
+from .extra import MissingExtra
+from .feeds import MAX_MB, expand
 
 MAX_CALENDARS = 20
 _NAMES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}

@@ -10,24 +10,18 @@ from ...text.files import UnreadableFile, decode
 from ..protocol import SourceError
 from ..toolkit.phrases import plain
 from .entries import Listing, Window
+from .extra import MissingExtra
 
 MAX_MB = 20
 MAX_FILES = 5_000
 _BYTE_FOLD = re.compile(rb"\r?\n[ \t]")
 
 
-class MissingExtra(SourceError):
-    pass
-
-
 def expand(text: str, name: str, window: Window, emails: Collection[str]) -> Listing:
     try:
         from . import ics
     except ImportError:
-        raise MissingExtra(
-            "reading calendars needs two more packages; `hermes attune setup` installs them,"
-            " or run: pip install 'icalendar>=7,<8' 'recurring-ical-events>=3,<4'"
-        ) from None
+        raise MissingExtra from None
     return ics.read(text, name, window, emails)
 
 
