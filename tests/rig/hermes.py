@@ -118,7 +118,9 @@ class Hermes:
         def think_until_interrupted(body):
             flag.touch()
             released.wait(60)
-            return REPLY
+            # Not a reply: Hermes' abandoned thread would parse it while the next turn parses
+            # its own, after which the process can read every Responses reply as empty.
+            return 400
 
         if interrupt:
             self.model.answer = think_until_interrupted
