@@ -5,7 +5,7 @@ import pytest
 
 from hermes_attune import Attune, Turn, build_nudge_prefix, detect_signals
 from hermes_attune.briefing import Item, Priority, fit
-from hermes_attune.settings.signals import STATES
+from hermes_attune.labels import STATES
 from hermes_attune.signals.choice import choose
 from hermes_attune.signals.nudges import CHANGE_APPROACH, NUDGES
 from hermes_attune.text.note import wrap

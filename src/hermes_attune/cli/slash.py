@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from ..labels import STATES
 from ..settings.fields import normal_key, suggest
-from ..settings.signals import STATES
 from ..signals import feedback
 from ..sources.zones import set_zone, zone_name, zone_of
 from ..speaker import Speaker

@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Iterator
 
+from ..labels import STATES
 from ..settings import Settings
 from ..settings.custom_sources import CustomOptions
 from ..settings.fields import normal_key, suggest
 from ..settings.service_sources import CalendarOptions
-from ..settings.signals import STATES
 from ..settings.source_options import SourceOptions
 from ..signals.detector import TOPICS
 from ..sources.calendar import extra

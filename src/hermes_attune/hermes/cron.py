@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..store.hermes_history import open_history
 from . import guarded, launcher
 from .turns import true_chat_type
 
@@ -102,9 +103,8 @@ def _sessions_in(chat: Chat, home: Path) -> list[tuple[str, str]]:
         "SELECT DISTINCT chat_type, user_id FROM sessions"
         " WHERE source = ? AND chat_id = ? AND user_id IS NOT NULL"
     )
-    address = f"{(home / 'state.db').absolute().as_uri()}?mode=ro"
     try:
-        with contextlib.closing(sqlite3.connect(address, uri=True, timeout=2)) as database:
+        with contextlib.closing(open_history(home / "state.db", timeout_s=2)) as database:
             return database.execute(query, chat).fetchall()
     except sqlite3.Error:
         return []

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query
 
+from ..labels import STATES
 from ..routing import ledger
 from ..settings.editing import SettingRefused, set_settings
-from ..settings.signals import STATES
 from ..sources.status import statuses
 from ..speaker import LOCAL
 from ..store import StoreError, journal
@@ -40,7 +40,7 @@ Chosen = Annotated[Workspace, Depends(_chosen_workspace)]
 def overview(workspace: Chosen) -> dict[str, Any]:
     store, settings = workspace.store, workspace.settings()
     totals = ledger.summary(store, store.clock() - SUMMARY_DAYS * DAY_S)
-    muted = all_muted(store)
+    muted, silenced = all_muted(store), _silenced(workspace)
     chats = dict.fromkeys([(LOCAL, LOCAL), *muted, *journal.speakers(store, LISTED_CHATS)])
     return {
         "sources": [
@@ -55,9 +55,7 @@ def overview(workspace: Chosen) -> dict[str, Any]:
             {"person": person, "chat": chat, "muted": (person, chat) in muted}
             for person, chat in chats
         ],
-        "states": [
-            {"name": name, "muted": name in _silenced(workspace)} for name in _states(workspace)
-        ],
+        "states": [{"name": name, "muted": name in silenced} for name in _states(workspace)],
         "problems": [*map(str, settings.problems), *filter(None, [store.last_error])],
     }
 

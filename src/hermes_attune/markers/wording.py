@@ -2,7 +2,7 @@
 
 import re
 
-from ..text.safe import quote_safe
+from ..text.safe import in_quotes, quote_safe
 from .lookup import Outcome
 from .parser import Marker
 
@@ -38,4 +38,4 @@ def skipped_receipt(count: int, limit: int) -> str:
 
 
 def _quoted(text: str) -> str:
-    return '"' + quote_safe(text, _QUERY_CHARS).replace('"', "'") + '"'
+    return in_quotes(quote_safe(text, _QUERY_CHARS))

@@ -6,6 +6,7 @@ from typing import Any
 from ..text.history import Message
 from ..text.wrappers import unwrap
 from ..workspace import Workspace
+from .advice import describe
 from .classifier import shipped
 from .prediction import Prediction, predict
 from .tool import Tool
@@ -22,9 +23,4 @@ def explain_route(
     else:
         ranked = dict(offer_of(catalog).whole_catalog.rank(shipped().read(typed, history)))
         prediction = Prediction((), max(ranked.values(), default=0.0), tuple(ranked))
-    return {
-        "category": next(iter(prediction.toolsets), None),
-        "confidence": round(prediction.confidence, 3),
-        "toolsets": list(prediction.toolsets),
-        "tools": list(prediction.tools),
-    }
+    return describe(prediction)

@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..store.hermes_history import open_history
+
 MAX_ANCESTORS = 20
 
 
@@ -17,10 +19,9 @@ class Lineage:
 
 
 def lineage_of(home: Path, session_id: str) -> Lineage:
-    address = f"{(home / 'state.db').resolve().as_uri()}?mode=ro"
     query = "SELECT parent_session_id, api_call_count FROM sessions WHERE id = ?"
     try:
-        with closing(sqlite3.connect(address, uri=True, timeout=0.25)) as database:
+        with closing(open_history(home / "state.db", timeout_s=0.25)) as database:
             row = own = database.execute(query, [session_id]).fetchone()
             ancestors: list[str] = []
             while row and row[0] and len(ancestors) < MAX_ANCESTORS:

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ..speaker import AUTOMATED_PLATFORMS
+from ..store.hermes_history import open_history
 from ..text.files import UnreadableFile
 from ..text.history import text_of
 from ..text.wrappers import unwrap
+from .manuals import is_held
 
 MAX_CONVERSATIONS = 5_000
 _REPLY_CHARS = 600
-_RESULT_CHARS = 1_000
 _JSON_CONTENT = "\x00json:"  # how Hermes stores a message that has parts
 _BRIDGE = "tool_call"  # Hermes' tool_search calls deferred tools through this one
 
@@ -76,7 +77,7 @@ def read_conversations(home: Path, *, limit: int = MAX_CONVERSATIONS) -> Iterato
     if not path.is_file():
         return
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(open_history(path)) as database:
             database.row_factory = sqlite3.Row
             database.text_factory = lambda data: data.decode("utf-8", "replace")
             yield from _conversations(database, limit)
@@ -142,7 +143,7 @@ class _Reader:
             pass
         elif row["role"] == "assistant" and not _is_summary(text):
             self._answer(row, text)
-        elif row["role"] == "tool" and _was_held(text):
+        elif row["role"] == "tool" and is_held(text):
             self._withdraw(row.get("tool_call_id") or "")
         if _is_summary(text):
             self._context_chars = 0
@@ -179,14 +180,6 @@ class _Reader:
 
 def _is_summary(text: str) -> bool:
     return "[CONTEXT COMPACTION" in text[:200]
-
-
-def _was_held(result: str) -> bool:
-    from .manuals import HELD_PREFIX
-
-    # Hermes wraps the results of browser and MCP tools in a warning.
-    wrapped = result.startswith("<untrusted_tool_result")
-    return HELD_PREFIX in result[:_RESULT_CHARS] if wrapped else result.startswith(HELD_PREFIX)
 
 
 def _content(stored: object) -> str:

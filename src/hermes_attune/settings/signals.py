@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..labels import STATES
 from ..text.safe import quote_safe
 from .fields import (
     Invalid,
@@ -19,18 +20,6 @@ from .fields import (
 )
 from .patterns import pattern
 
-STATES = (
-    "frustration",
-    "confusion",
-    "urgency",
-    "fatigue",
-    "learning",
-    "exploration",
-    "celebration",
-    "anxiety",
-    "overwhelm",
-    "deep_work",
-)
 MAX_NUDGE_CHARS = 400
 _patterns = list_of(pattern, commas=False)
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..labels import STATES, TOPICS
 from ..text.linear import probability
 from .conversation import evidence_of
 from .cues import Cues
 from .features import SHOUTED, capitals_of, passages_of
-from .labels import STATES, TOPICS
 from .language import is_known
 from .scorer import shipped
 

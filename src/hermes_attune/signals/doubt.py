@@ -4,8 +4,8 @@
 What such a clause added to a state is taken back.
 """
 
+from ..labels import STATES
 from . import clause_words as known
-from .labels import STATES
 from .scope import STOPS
 
 _ALL = frozenset(STATES)

@@ -1,7 +1,7 @@
 """Reading earlier messages, in the shapes that hosts and providers use."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -25,13 +25,6 @@ def text_of(content: object) -> str:
 
 def without_notes(text: str) -> str:
     return NOTE.sub("", text).strip() if OPENING in text else text
-
-
-def latest(history: Sequence[Message], role: str, within: int = 200) -> Iterator[str]:
-    """The non-empty texts of one role among the last `within` messages, newest first."""
-    for message in reversed(history[-within:]):
-        if message.get("role") == role and (text := text_of(message.get("content"))):
-            yield without_notes(text)
 
 
 def answered_turns(history: Sequence[Message]) -> int:

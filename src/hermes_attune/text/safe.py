@@ -32,6 +32,11 @@ def quote_safe(text: str, limit: int = 200) -> str:
     return line[: max(0, limit - 1)].rstrip() + "…" if limit > 0 else ""
 
 
+def in_quotes(safe: str) -> str:
+    """Between quotation marks that nothing inside can close."""
+    return '"' + safe.replace('"', "'") + '"'
+
+
 def verbatim_safe(text: str) -> str:
     """For text whose lines and punctuation matter: it only loses the power to close a note."""
     return _visible(text).replace("[", "⟦").replace("]", "⟧")

@@ -9,10 +9,6 @@ from ..protocol import SourceError
 GROUP = "hermes_attune.sources"
 
 
-def installed() -> list[str]:
-    return sorted(entry_points(group=GROUP).names)
-
-
 def load(options: CustomOptions) -> object:
     """The entry point names a class, a function that makes a source, or a source."""
     points = {normal_key(point.name): point for point in entry_points(group=GROUP)}

@@ -8,7 +8,7 @@ from itertools import islice
 
 from ...settings.sources import RecallOptions
 from ...text.history import text_of
-from ...text.safe import quote_safe
+from ...text.safe import in_quotes, quote_safe
 from ...workspace import Workspace
 from ..protocol import BuiltInSource, SourceTurn
 from ..toolkit.keywords import keywords
@@ -135,4 +135,4 @@ def _line(message: Past, passage: str, answer: str, turn: SourceTurn) -> str:
 
 
 def _quote(text: str, limit: int) -> str:
-    return '"' + quote_safe(_KEY.sub("…", text), limit).replace('"', "'") + '"'
+    return in_quotes(quote_safe(_KEY.sub("…", text), limit))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...speaker import LOCAL, LOCAL_PLATFORMS
+from ...store.hermes_history import open_history
 from ..protocol import SourceError, SourceTurn
 from ..toolkit.keywords import is_unspaced
 
@@ -99,8 +100,7 @@ class HistoryFile:
 
     def _connect(self) -> sqlite3.Connection:
         _close_all(self._idle)
-        address = f"{self.path.resolve().as_uri()}?mode=ro"
-        return sqlite3.connect(address, uri=True, timeout=0.2, check_same_thread=False)
+        return open_history(self.path, timeout_s=0.2, any_thread=True)
 
 
 def _close_all(connections: dict[int, sqlite3.Connection]) -> None:

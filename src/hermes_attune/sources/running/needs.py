@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...settings.signals import STATES
+from ...labels import STATES
 from ..protocol import SourceTurn
 from ..zones import zone_name
 from .registered import DEFAULT_TTL_S, Registered, digest

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from ...text.safe import quote_safe, without_secrets
+from ...text.safe import in_quotes, quote_safe, without_secrets
 
 # Not strftime's, whose names follow the process's locale.
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -31,7 +31,7 @@ def plain(value: object, limit: int = 60) -> str:
 
 
 def quoted(value: object, limit: int = 60) -> str:
-    return '"' + plain(value, limit).replace('"', "'") + '"'
+    return in_quotes(plain(value, limit))
 
 
 def count(amount: int, noun: str) -> str:
