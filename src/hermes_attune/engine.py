@@ -107,7 +107,7 @@ class Engine:
     def _run_features(self, moment: Moment, parts: "_Parts") -> None:
         # Markers wait on a model, so they start first and are collected last.
         collect_markers = None
-        if "{{" in moment.typed:
+        if "{{" in moment.typed or "｛" in moment.typed:
             collect_markers = parts.attempt("markers", lambda: _start_markers(moment))
         parts.add("signals", lambda: steer(moment))
         parts.add("sources", lambda: self.sources.gather(moment))

@@ -72,6 +72,10 @@ def test_the_model_gets_the_term_and_the_user_one_receipt(hermes):
     assert len(resolver_calls(hermes)) == 1
 
 
+def test_full_width_braces_are_resolved_like_plain_ones(hermes):
+    assert hermes.say(MESSAGE.replace("{", "｛").replace("}", "｝")) == f"{RECEIPT}\n\n{REPLY}"
+
+
 def test_five_markers_are_in_flight_together(hermes):
     together = threading.Barrier(5, timeout=20)
     resolve_as(hermes, lambda body: f"term {together.wait()}")
