@@ -131,6 +131,17 @@ def test_only_owners_teach_and_forget_erases_it(db, home, command, configure):
     assert not learned.model_path(home).exists()
 
 
+@pytest.mark.parametrize(
+    ("platform", "chat", "messages"), [("slack", "D1", 6), ("slack", "G1", 0), ("ntfy", "topic", 0)]
+)
+def test_a_group_that_claims_to_be_direct_teaches_nothing(
+    db, command, configure, platform, chat, messages
+):
+    live_by(db, HABITS, 1, source=platform, user_id="7", chat_id=chat, chat_type="dm")
+    configure(owners=[f"{platform}:7"])
+    assert f"messages: {messages}," in command("train")[1]
+
+
 def test_a_missing_or_damaged_history_is_named(home, command):
     assert "Too little history" in command("train")[1]
     assert not (home / "state.db").exists()

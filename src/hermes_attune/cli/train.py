@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from rich.console import Console
 from rich.progress import Progress
 
+from ..hermes.turns import true_chat_type
 from ..routing import learned, learning
 from ..routing.learning import Example, Score
 from ..routing.past import Conversation, read_conversations
@@ -90,7 +91,9 @@ def _is_owners(conversation: Conversation, owners: Collection[str]) -> bool:
     platform, session = conversation.platform, conversation.session
     if platform in LOCAL_PLATFORMS:
         return True
-    return session.get("chat_type") == "dm" and f"{platform}:{session.get('user_id')}" in owners
+    chat_id, claimed = session.get("chat_id") or "", session.get("chat_type") or ""
+    direct = true_chat_type(platform, chat_id, claimed) == "dm"
+    return direct and f"{platform}:{session.get('user_id')}" in owners
 
 
 def _too_little(workspace: Workspace, examples: Sequence[Example]) -> str:
