@@ -1,5 +1,5 @@
 """Hermes loads this file when the repository is cloned into its plugins folder."""
 
-from .src.hermes_attune.hermes.plugin import register
+from .src.hermes_attune.plugin.register import register
 
 __all__ = ["register"]

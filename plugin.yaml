@@ -6,6 +6,7 @@ hooks:
   - pre_llm_call
   - transform_llm_output
   - post_api_request
+  - pre_tool_call
   - post_tool_call
   - on_session_end
   - pre_gateway_dispatch

@@ -13,11 +13,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from hermes_attune.formats.calls import is_held
+from hermes_attune.formats.messages import text_of
 from hermes_attune.hermes.probe.stand_in import REPLY, Answer, Body
 from hermes_attune.hermes.probe.wire import folded_tools
-from hermes_attune.routing.manuals import copies_in, is_held
+from hermes_attune.routing.fold.manuals import copies_in
 from hermes_attune.store import journal
-from hermes_attune.text.history import text_of
 from tests.rig.hermes import Hermes, user_texts
 
 TURNS = (
@@ -61,7 +62,7 @@ def run(hermes: Hermes, conversations: int, processes: int, threads: int) -> lis
     with ThreadPoolExecutor(processes) as pool:
         replies = dict(pair for pairs in pool.map(in_process, range(processes)) for pair in pairs)
     hermes.restart()
-    entries = journal.since(hermes.workspace().store, 0)
+    entries = journal.since(hermes.profile().store, 0)
     faults = []
     for case in range(conversations):
         requests = [request for request in hermes.requests if _case_of(request) == case]

@@ -23,11 +23,11 @@ from statistics import median
 from typing import Any
 
 from benchmarks.folding_tools import registered, sent_by_cli
-from hermes_attune.routing.habits import RECENT_REQUESTS, Past, cheaper_whole
-from hermes_attune.routing.pricing import Request, Sizes, Tariff, price
-from hermes_attune.routing.tool import Tool
-from hermes_attune.routing.toolbox import Toolbox, group_of, is_core
-from hermes_attune.routing.wire import compact
+from hermes_attune.core.tool import Tool
+from hermes_attune.formats.requests import compact
+from hermes_attune.routing.cost.frequent_tools import RECENT_REQUESTS, Past, cheaper_whole
+from hermes_attune.routing.cost.pricing import Request, Sizes, Tariff, price
+from hermes_attune.routing.fold.toolbox import Toolbox, group_of, is_core
 
 COMPRESS_AT, COMPRESS_TO = 400_000, 80_000
 Shape = dict[str, Any]

@@ -25,10 +25,10 @@ from jsonschema import Draft202012Validator
 
 from benchmarks.endpoint import Endpoint, EndpointError
 from benchmarks.folding_tools import Entries, sent_by_cli
-from hermes_attune.routing.additions import find_additions
-from hermes_attune.routing.holding import Gate
-from hermes_attune.routing.toolbox import Toolbox
-from hermes_attune.routing.turn_router import fold_entries
+from hermes_attune.routing.fold.holding import Gate
+from hermes_attune.routing.fold.sent_manuals import find_additions
+from hermes_attune.routing.fold.toolbox import Toolbox
+from hermes_attune.routing.fold.turn_router import fold_entries
 from hermes_attune.text.note import wrap
 
 TASKS = Path(__file__).parent / "data" / "folding_tasks.jsonl"
@@ -64,7 +64,7 @@ def attempt(endpoint: Endpoint, entries: Entries, max_tokens: int, arm: str, tas
     messages = [{"role": "system", "content": SYSTEM_PROMPT}, {"role": "user", "content": text}]
     gate, held = Gate(), False
     for _ in range(MAX_REQUESTS):
-        gate.open_request(folds, find_additions(messages))
+        gate.open_request(folds, find_additions({"messages": messages}))
         tools = fold_entries(entries, toolbox, folds)
         calls = endpoint.chat(messages, tools=tools, max_tokens=max_tokens).tool_calls
         if not calls:

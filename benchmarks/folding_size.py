@@ -4,9 +4,9 @@ python -m benchmarks.folding_size
 """
 
 from benchmarks.folding_tools import Entries, registered, sent_by_cli
-from hermes_attune.routing.toolbox import Toolbox
-from hermes_attune.routing.turn_router import fold_entries
-from hermes_attune.routing.wire import compact
+from hermes_attune.formats.requests import compact
+from hermes_attune.routing.fold.toolbox import Toolbox
+from hermes_attune.routing.fold.turn_router import fold_entries
 
 
 def main() -> None:

@@ -3,23 +3,20 @@
 python -m benchmarks.folding_time
 """
 
+import copy
 import json
+import os
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from types import SimpleNamespace
 from typing import Any
 
 from benchmarks.folding_tools import Entries, sent_by_cli
-from hermes_attune.engine import Engine
-from hermes_attune.hermes.recent import Recent
-from hermes_attune.hermes.routing import RoutingHooks
-from hermes_attune.routing.manuals import held_answer
-from hermes_attune.routing.toolbox import Toolbox
-from hermes_attune.routing.wire import clone
-from hermes_attune.workspace import Workspace
+from hermes_attune.plugin.hooks import Hooks
+from hermes_attune.routing.fold.manuals import held_answer
+from hermes_attune.routing.fold.toolbox import Toolbox
 
 MESSAGES = 1_000
 RUNS = 300
@@ -56,8 +53,8 @@ def measure(home: Path, mode: str, tools: Entries, anthropic: bool) -> str:
     settings = {"routing": {"mode": mode, "fallback": "fold"}}
     config = {"plugins": {"entries": {"attune": {"settings": settings}}}}
     (home / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
-    engine = Engine(Workspace.at(home))
-    hooks = RoutingHooks(SimpleNamespace(engine=lambda: engine), Recent())
+    os.environ["HERMES_HOME"] = str(home)
+    hooks = Hooks(None)
     messages = conversation(tools, anthropic)
 
     def send(request: dict[str, Any], turn: int) -> Any:
@@ -70,13 +67,13 @@ def measure(home: Path, mode: str, tools: Entries, anthropic: bool) -> str:
     send({"tools": tools, "messages": messages[:1]}, -1)
     first, later, ledger, baseline = [], [], [], []
     for turn in range(RUNS):
-        request = {"tools": clone(tools), "messages": messages}
+        request = {"tools": copy.deepcopy(tools), "messages": messages}
         first.append(cpu_ms(send, request, turn))
         ledger.append(cpu_ms(count, turn))
         later.append(cpu_ms(send, request, turn))
         baseline.append(cpu_ms(json.dumps, request))
     assert (send(request, 0)["tools"] != tools) == (mode == "narrow")
-    engine.close()
+    hooks.engines.engine().close()
     return (
         f"first of a turn {median(first):.2f} ms ({median(first) / median(baseline):.2f} of "
         f"json.dumps)  later {median(later):.2f} ms  ledger row {median(ledger):.2f} ms"

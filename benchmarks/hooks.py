@@ -10,7 +10,7 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-from hermes_attune.hermes import plugin
+from hermes_attune.plugin import register
 
 ROWS = Path(__file__).parent.parent / "training" / "signals" / "rows" / "en"
 _TOOLS = [{"type": "function", "function": {"name": "terminal", "description": "Run a command."}}]
@@ -23,7 +23,7 @@ class Callbacks:
     def __init__(self, home: Path) -> None:
         os.environ["HERMES_HOME"] = str(home)
         self._registered: dict[str, list[Callable[..., Any]]] = defaultdict(list)
-        plugin.register(self)
+        register.register(self)
 
     def register_hook(self, name: str, callback: Any = None, **_: Any) -> None:
         self._registered[name].append(callback)

@@ -13,8 +13,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from hermes_attune.formats.wrappers import unwrap
 from hermes_attune.markers.parser import find_markers
-from hermes_attune.text.wrappers import unwrap
 
 DATA = Path(__file__).parent / "data"
 Found = list[tuple[str, str]]

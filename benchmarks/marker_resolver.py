@@ -18,6 +18,7 @@ from pathlib import Path
 
 from benchmarks.endpoint import Endpoint, EndpointError
 from benchmarks.nudge_scoring import paired_interval
+from hermes_attune.formats.transcript import Transcript
 from hermes_attune.markers.answers import UnusableAnswer, read_terms
 from hermes_attune.markers.parser import Marker, find_markers
 from hermes_attune.markers.prompt import build_prompt, recent_conversation
@@ -48,7 +49,9 @@ def _bare(case: Case) -> list[dict[str, str]]:
 ARMS: dict[str, Callable[[Case], list[dict[str, str]]]] = {
     "bare": _bare,
     "no context": lambda case: build_prompt(replace(case.marker, sentence="")),
-    "context": lambda case: build_prompt(case.marker, recent_conversation(case.history)),
+    "context": lambda case: build_prompt(
+        case.marker, recent_conversation(Transcript(case.history))
+    ),
 }
 
 

@@ -14,12 +14,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hermes_attune.host import Host
+from hermes_attune.core.host import Host
+from hermes_attune.engine.tick import local_audience, tick
+from hermes_attune.services.profile import Profile
 from hermes_attune.settings.file import SettingsFile
 from hermes_attune.sources.gathering import Sources
 from hermes_attune.store import Store
-from hermes_attune.tick import local_audience, tick
-from hermes_attune.workspace import Workspace
 
 ZONE = ZoneInfo("Europe/Berlin")
 MONDAY = datetime(2027, 10, 25, tzinfo=ZONE)
@@ -129,10 +129,10 @@ def _tick_once(home: Path, now: float, outcome: Outcome) -> str:
 
     store = Store(home / "attune" / "attune.db", lambda: now)
     host = Host(home, model=model, timezone=lambda: ZONE.key)
-    workspace = Workspace(SettingsFile(home / "config.yaml").current, store, host)
-    sources = Sources(workspace, [Scripted()])
+    profile = Profile(SettingsFile(home / "config.yaml").current, store, host)
+    sources = Sources(profile, [Scripted()])
     try:
-        return tick(workspace, sources, local_audience(workspace), now)
+        return tick(profile, sources, local_audience(profile), now)
     finally:
         sources.close()
         store.close()

@@ -20,11 +20,11 @@ from statistics import median, quantiles
 
 from hermes_state import SessionDB
 
+from hermes_attune.services.profile import Profile
 from hermes_attune.settings.sources import RecallOptions
 from hermes_attune.sources.protocol import SourceTurn
 from hermes_attune.sources.recall import Source
-from hermes_attune.sources.running.inline import run_inline
-from hermes_attune.workspace import Workspace
+from hermes_attune.sources.runtime.inline import run_inline
 
 VOCABULARY = 30_000
 SKIPPED_RANKS = 100
@@ -100,7 +100,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         own = write_history(home / "state.db", args.messages, language)
-        source = Source(RecallOptions(), Workspace.at(home))
+        source = Source(RecallOptions(), Profile.at(home))
         baseline = median(scan_ms(home / "state.db") for _ in range(3))
         print(f"{args.messages:,} messages; a plain scan for one word takes {baseline:.0f} ms")
         kinds = {

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
 
-from hermes_attune.routing.classifier import shipped
-from hermes_attune.routing.prediction import predict
-from hermes_attune.routing.terms import concepts
-from hermes_attune.routing.tool import Tool
+from hermes_attune.core.tool import Tool
+from hermes_attune.formats.transcript import Transcript
+from hermes_attune.routing.predict.classifier import shipped
+from hermes_attune.routing.predict.prediction import predict
+from hermes_attune.routing.predict.terms import concepts
 from hermes_attune.text.tokens import words_of
 from training.routing import corpus
 
@@ -100,7 +101,9 @@ def _time_both(rows: Sequence[corpus.Request], tools: tuple[Tool, ...]) -> tuple
     turns = [(row.text, row.history or earlier) for row in rows]
     rounds = [
         (
-            _seconds(lambda: [predict(text, history, tools=tools) for text, history in turns]),
+            _seconds(
+                lambda: [predict(text, Transcript(history), tools=tools) for text, history in turns]
+            ),
             _seconds(lambda: [keywords.detect(text) for text, _ in turns]),
         )
         for _ in range(ROUNDS)

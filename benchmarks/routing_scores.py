@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 
-from hermes_attune.routing.catalog import Catalog
-from hermes_attune.routing.catalog_file import read_catalog
-from hermes_attune.routing.classifier import shipped
-from hermes_attune.routing.prediction import predict
-from hermes_attune.routing.tool import Tool
+from hermes_attune.core.tool import Tool
+from hermes_attune.formats.transcript import Transcript
+from hermes_attune.routing.predict.catalog import Catalog
+from hermes_attune.routing.predict.catalog_file import read_catalog
+from hermes_attune.routing.predict.classifier import shipped
+from hermes_attune.routing.predict.prediction import predict
 from training.routing.corpus import Request, json_lines
 
 WRITTEN = Path(__file__).parent / "data"
@@ -22,7 +23,7 @@ def toolset_scores(rows: Sequence[Request]) -> dict[str, list[bool]]:
     """Each measure's outcome on every row that it applies to."""
     outcomes = defaultdict(list)
     for row in rows:
-        prediction = predict(row.text, row.history)
+        prediction = predict(row.text, Transcript(row.history))
         first = prediction.toolsets[:1]
         if row.toolsets:
             found = set(row.toolsets) <= set(prediction.toolsets)

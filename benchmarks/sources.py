@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from benchmarks.recall import Language, write_history
 from hermes_attune import Attune, Turn
-from hermes_attune.hermes.adapter import Adapter
+from hermes_attune.plugin.hooks import Hooks
 from hermes_attune.store import journal
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
@@ -65,14 +65,14 @@ class Profile:
     def __init__(self, home: Path, sources: dict) -> None:
         block = {"attune": {"settings": {"context_sources": sources}}}
         (home / "config.yaml").write_text(json.dumps({"plugins": {"entries": block}}))
-        self.home, self.adapter, self.history = home, Adapter(None), []
+        self.home, self.hooks, self.history = home, Hooks(None), []
 
     def hook(self, text: str, *, keep: bool = False, session: str = "s") -> Cost:
         os.environ["HERMES_HOME"] = str(self.home)
         message = {"role": "user", "content": text}
         history = [*self.history, message]
         started, cpu_before = time.perf_counter(), time.process_time()
-        added = self.adapter.before_turn(
+        added = self.hooks.before_turn(
             user_message=text, conversation_history=history, platform="cli", session_id=session
         )
         elapsed, cpu = time.perf_counter() - started, time.process_time() - cpu_before
@@ -83,7 +83,7 @@ class Profile:
 
     def details(self, count: int) -> list[dict]:
         os.environ["HERMES_HOME"] = str(self.home)
-        store = self.adapter.profiles.engine().workspace.store
+        store = self.hooks.profiles.engine().profile.store
         return [entry.details for entry in journal.page(store, count)]
 
 
@@ -164,7 +164,7 @@ def main() -> None:
             install_skills(homes[1], language)
             profiles = Profile(homes[0], {}), Profile(homes[1], services.settings)
             compare(*profiles)
-            profiles[1].adapter.profiles.engine().close()
+            profiles[1].hooks.profiles.engine().close()
     for blocking in (False, True):
         one, twenty = (
             median(slow_sources_ms(count, blocking=blocking) for _ in range(7)) for count in (1, 20)

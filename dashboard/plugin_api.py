@@ -14,4 +14,4 @@ if _spec is None or _spec.loader is None:
 sys.modules[_PACKAGE] = importlib.util.module_from_spec(_spec)
 _spec.loader.exec_module(sys.modules[_PACKAGE])
 
-router = importlib.import_module(f"{_PACKAGE}.hermes.dashboard").router
+router = importlib.import_module(f"{_PACKAGE}.plugin.dashboard").router

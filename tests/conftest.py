@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hermes_attune import cli
-from hermes_attune.workspace import Workspace
+from hermes_attune.services.profile import Profile
 from rig.hermes import Hermes
 
 settings.register_profile(
@@ -44,12 +44,12 @@ def command(home, capsys):
     """Run a command in this process, without Hermes. Returns its exit code and its output."""
 
     def run(*arguments):
-        workspace = Workspace.at(home)
+        profile = Profile.at(home)
         try:
-            code = cli.run(list(map(str, arguments)), "hermes attune", lambda: workspace)
+            code = cli.run(list(map(str, arguments)), "hermes attune", lambda: profile)
         except SystemExit as stop:
             code = stop.code
-        workspace.store.close()
+        profile.store.close()
         captured = capsys.readouterr()
         return code, captured.out + captured.err
 

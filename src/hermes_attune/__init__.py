@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .briefing import Briefing
-    from .engine import Attune
+    from .core.briefing import Briefing
+    from .core.turn import Turn
+    from .engine.prepare import Attune
     from .signals.standalone import build_nudge_prefix, detect_signals
     from .sources.protocol import ContextSource
-    from .turn import Turn
 
 __version__ = "0.1.0"
 __all__ = ["Attune", "Briefing", "ContextSource", "Turn", "build_nudge_prefix", "detect_signals"]
 
 # Hermes imports this package on every start, so nothing is loaded until it is used.
 _MODULES = {
-    "Attune": ".engine",
-    "Briefing": ".briefing",
+    "Attune": ".engine.prepare",
+    "Briefing": ".core.briefing",
     "ContextSource": ".sources.protocol",
-    "Turn": ".turn",
+    "Turn": ".core.turn",
     "build_nudge_prefix": ".signals.standalone",
     "detect_signals": ".signals.standalone",
 }

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes_attune import Attune, Turn
-from hermes_attune.engine import Engine
-from hermes_attune.host import Host
-from hermes_attune.markers.spending import MAX_PER_HOUR, MAX_PER_MESSAGE
+from hermes_attune.core.host import Host
+from hermes_attune.engine.prepare import Engine
+from hermes_attune.formats.notes import NOTE
+from hermes_attune.markers.limits import MAX_PER_HOUR, MAX_PER_MESSAGE
+from hermes_attune.services.profile import Profile
 from hermes_attune.settings import parse_settings
 from hermes_attune.settings.markers import MarkerSettings, effective_timeout
 from hermes_attune.store import Store
-from hermes_attune.text.history import NOTE
-from hermes_attune.workspace import Workspace
 
 QUIET = {"signals": False, "routing": {"mode": "off"}, "context_sources": {"time": False}}
 HOSTILE_PIECES = [*'[]{}<>@\n\x00\u202e"］', "}}", "{{ask: x}}", "@everyone", "&#93;", "a", " | "]
@@ -27,10 +27,10 @@ class Rig:
         self.store = Store(path)
         fixed = parse_settings(QUIET | settings)
         host = Host(model=self._model, search=self._search)
-        self.engine = Engine(Workspace(lambda: fixed, self.store, host))
+        self.engine = Engine(Profile(lambda: fixed, self.store, host))
 
     def say(self, text, live=True, **turn):
-        return self.engine.prepare(Turn(text, **turn), live=live)
+        return self.engine.start(Turn(text, **turn), live=live).briefing
 
     def _model(self, messages, *, timeout):
         self.prompts.append(messages[-1]["content"])

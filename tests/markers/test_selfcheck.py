@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from hermes_attune.cli import selfcheck
-from hermes_attune.host import Host
-from hermes_attune.workspace import Workspace
+from hermes_attune.core.host import Host
+from hermes_attune.services.profile import Profile
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def check(home, capsys):
     def run(model=lambda messages, timeout: "WebSocket proxy", **config):
         config = {"plugins": {"enabled": ["attune"]}} | config
         (home / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
-        code = selfcheck.run(None, Workspace.at(home, Host(home, model)))
+        code = selfcheck.run(None, Profile.at(home, Host(home, model)))
         return code, capsys.readouterr().out
 
     return run
@@ -83,5 +83,5 @@ def test_an_allowlist_that_lacks_the_model_is_named(check):
 def test_doctor_warns_when_subprompt_is_on_too(home, disabled, warnings):
     config = {"plugins": {"enabled": ["attune", "subprompt"], "disabled": disabled}}
     (home / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
-    checks = selfcheck.doctor_checks(Workspace.at(home))
+    checks = selfcheck.doctor_checks(Profile.at(home))
     assert sum(each.status == "warn" and "SubPrompt" in each.detail for each in checks) == warnings

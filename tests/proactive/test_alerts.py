@@ -6,18 +6,18 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hermes_attune.alert import Alert
-from hermes_attune.cli import slash
+from hermes_attune.actions import slash
 from hermes_attune.cli.tick import audience_of
-from hermes_attune.engine import Engine
+from hermes_attune.core.alert import Alert
+from hermes_attune.core.speaker import LOCAL_SPEAKER, Speaker
+from hermes_attune.core.turn import Turn
+from hermes_attune.engine.prepare import Engine
+from hermes_attune.engine.tick import local_audience, tick
 from hermes_attune.proactive import desktop
 from hermes_attune.proactive.alerts import Audience, Delivery
+from hermes_attune.services.profile import Profile
 from hermes_attune.sources.gathering import Sources
-from hermes_attune.speaker import LOCAL_SPEAKER, Speaker
 from hermes_attune.store import Store
-from hermes_attune.tick import local_audience, tick
-from hermes_attune.turn import Turn
-from hermes_attune.workspace import Workspace
 
 MINUTE, HOUR = 60, 3600
 NOON = datetime(2027, 3, 1, 12, tzinfo=UTC).timestamp()
@@ -46,30 +46,30 @@ class Clockwork:
         self.home, self.now, self.source = home, NOON, Watcher()
         self.audience = Audience(OWNER.person, OWNER.chat)
 
-    def workspace(self):
+    def profile(self):
         store = Store(self.home / "attune" / "attune.db", lambda: self.now)
-        plain = Workspace.at(self.home)
+        plain = Profile.at(self.home)
         return replace(plain, store=store, host=replace(plain.host, timezone=lambda: "UTC"))
 
     def tick(self, *holding, after=5 * MINUTE, delivery=None, down=False):
         self.now += after
         self.source.holding = None if down else list(holding)
-        workspace = self.workspace()
-        sources = Sources(workspace, [self.source])
+        profile = self.profile()
+        sources = Sources(profile, [self.source])
         try:
-            return tick(workspace, sources, self.audience, self.now, delivery)
+            return tick(profile, sources, self.audience, self.now, delivery)
         finally:
             sources.close()
-            workspace.store.close()
+            profile.store.close()
 
     def send(self, arguments, speaker=OWNER):
-        return slash.answer(self.workspace(), speaker, arguments)
+        return slash.answer(self.profile(), speaker, arguments)
 
     def say(self, text, roles=(), **turn):
         who = {"platform": "telegram", "sender_id": "1", "chat_id": "1", "chat_type": "dm"}
         history = [{"role": role, "content": "ok"} for role in roles]
         turn = Turn(text, now=self.now, history=history, **who | turn)
-        return Engine(self.workspace()).prepare(turn).note
+        return Engine(self.profile()).start(turn).briefing.note
 
 
 @pytest.fixture
@@ -204,14 +204,14 @@ def test_the_owners_next_private_turn_carries_the_alert_once(clock):
 
 def test_the_local_users_snooze_holds_the_only_listed_owners_alerts(clock, configure):
     configure(owners=["telegram:1"], proactive={"enabled": True})
-    clock.audience = audience_of(clock.workspace(), "telegram:1")
+    clock.audience = audience_of(clock.profile(), "telegram:1")
     clock.send("snooze 1h", LOCAL_SPEAKER)
     assert [clock.tick(DISK), clock.tick(DISK, after=HOUR)] == ["", DISK.text]
 
 
 def test_a_tick_run_by_hand_speaks_to_the_only_listed_owner(clock, configure):
     configure(owners=["telegram:1"], proactive={"enabled": True})
-    clock.audience = local_audience(clock.workspace())
+    clock.audience = local_audience(clock.profile())
     clock.send("timezone Pacific/Auckland")
     assert clock.tick(DISK) == ""
     assert clock.tick(DISK, after=8 * HOUR) == DISK.text
@@ -237,4 +237,4 @@ def test_a_missing_desktop_is_journaled_and_the_alert_still_goes(clock, configur
     configure(owners=["telegram:1"], proactive={"enabled": True, "desktop": True})
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     assert clock.tick(DISK) == DISK.text
-    assert "not installed" in clock.workspace().store.events("tick_error")[0].data
+    assert "not installed" in clock.profile().store.events("tick_error")[0].data

@@ -12,10 +12,10 @@ from hermes_attune.hermes import launcher
 COMMAND = """
 import contextlib, io
 from hermes_attune import cli
-from hermes_attune.hermes.profiles import standalone_workspace
+from hermes_attune.hermes.profiles import standalone_profile
 printed = io.StringIO()
 with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-    code = cli.run({arguments!r}, "hermes attune", standalone_workspace)
+    code = cli.run({arguments!r}, "hermes attune", standalone_profile)
 result = [code, printed.getvalue()]
 """
 RUN_THE_JOB = """
@@ -78,11 +78,11 @@ def test_on_and_off_are_safe_to_repeat(gateway):
         assert attune(gateway, "proactive", "on", "--deliver", target)[0] == 0
     (job,) = jobs(gateway)
     assert (job["deliver"], job["no_agent"]) == ("telegram:1", True)
-    assert gateway.workspace().settings().proactive.enabled
+    assert gateway.profile().settings().proactive.enabled
     assert [attune(gateway, "proactive", "off")[0] for _ in range(2)] == [0, 0]
     assert jobs(gateway) == []
     assert not list((gateway.home / "scripts").glob("attune*"))
-    assert not gateway.workspace().settings().proactive.enabled
+    assert not gateway.profile().settings().proactive.enabled
 
 
 @pytest.mark.parametrize("target", ["telegram:-100", "telegram", "telegram:1,telegram:-100"])
@@ -96,7 +96,7 @@ def test_an_unknown_target_changes_nothing(gateway):
     code, printed = attune(gateway, "proactive", "on", "--deliver", "telegarm")
     assert code == 1 and 'cannot deliver to "telegarm"' in printed
     assert jobs(gateway) == []
-    assert not gateway.workspace().settings().proactive.enabled
+    assert not gateway.profile().settings().proactive.enabled
 
 
 def test_uninstall_removes_the_job(gateway):

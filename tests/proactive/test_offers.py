@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hermes_attune.alert import Alert
-from hermes_attune.cli import slash
-from hermes_attune.engine import Engine
+from hermes_attune.actions import slash
+from hermes_attune.core.alert import Alert
+from hermes_attune.core.speaker import LOCAL_SPEAKER
+from hermes_attune.core.turn import Turn
+from hermes_attune.engine.prepare import Engine
 from hermes_attune.proactive.replies import outcome_of
-from hermes_attune.speaker import LOCAL_SPEAKER
+from hermes_attune.services.profile import Profile
 from hermes_attune.store import Store
-from hermes_attune.turn import Turn
-from hermes_attune.workspace import Workspace
 
 MINUTE, HOUR = 60, 3600
 AFTERNOON = datetime(2027, 3, 1, 14, tzinfo=UTC).timestamp()
@@ -35,21 +35,21 @@ class Desk:
         self.home, self.now, self.history = home, AFTERNOON, []
         self.conditions, self.warmed, self.note = [], [], ""
 
-    def workspace(self):
+    def profile(self):
         store = Store(self.home / "attune" / "attune.db", lambda: self.now)
-        plain = Workspace.at(self.home)
+        plain = Profile.at(self.home)
         return replace(plain, store=store, host=replace(plain.host, timezone=lambda: "UTC"))
 
     def say(self, text, *results, after=MINUTE, command="make", **turn):
         """Returns the kinds that were offered. `results` follow the message."""
         self.now += after
-        engine = Engine(self.workspace())
+        engine = Engine(self.profile())
         engine.sources.conditions = lambda moment: self.conditions
         engine.sources.warm = lambda moment, topics: self.warmed.extend(topics)
         turn = Turn(text, history=list(self.history), now=self.now, **{"cwd": "/repo/src"} | turn)
-        briefing = engine.prepare(turn)
+        briefing = engine.start(turn).briefing
         assert "proactive" not in briefing.dropped, briefing.dropped
-        (details,) = engine.workspace.store.read("SELECT details FROM turns ORDER BY id DESC")[0]
+        (details,) = engine.profile.store.read("SELECT details FROM turns ORDER BY id DESC")[0]
         engine.close()
         call = {"function": {"name": "terminal", "arguments": json.dumps({"command": command})}}
         self.history.append({"role": "user", "content": text})
@@ -169,7 +169,7 @@ def test_replies_to_an_offer(reply, outcome):
 
 @pytest.mark.parametrize("request_for_quiet", ["mute", "snooze 2h"])
 def test_a_mute_or_a_snooze_survives_restarts(desk, request_for_quiet):
-    slash.answer(desk.workspace(), LOCAL_SPEAKER, request_for_quiet)
+    slash.answer(desk.profile(), LOCAL_SPEAKER, request_for_quiet)
     desk.conditions = [red_build()]
     assert desk.say("hello") == []
 

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hermes_attune.engine import Engine
+from hermes_attune.core.turn import Turn
+from hermes_attune.engine.prepare import Engine
+from hermes_attune.engine.tick import local_audience, tick
+from hermes_attune.services.profile import Profile
 from hermes_attune.store import Store
-from hermes_attune.tick import local_audience, tick
-from hermes_attune.turn import Turn
-from hermes_attune.workspace import Workspace
 from rig.services.github import REPOSITORY, GitHub, pull_request, run
 from rig.services.repositories import repository
 
@@ -27,15 +27,15 @@ class Install:
     def __init__(self, home):
         self.now = time.time()
         store = Store(home / "attune" / "attune.db", lambda: self.now)
-        self.engine = Engine(replace(Workspace.at(home), store=store))
+        self.engine = Engine(replace(Profile.at(home), store=store))
 
     def say(self, text, **turn):
-        return self.engine.prepare(Turn(text, now=self.now, **turn)).note
+        return self.engine.start(Turn(text, now=self.now, **turn)).briefing.note
 
     def tick(self):
         self.now += 300
-        workspace = self.engine.workspace
-        return tick(workspace, self.engine.sources, local_audience(workspace), self.now)
+        profile = self.engine.profile
+        return tick(profile, self.engine.sources, local_audience(profile), self.now)
 
 
 @pytest.fixture

@@ -10,10 +10,11 @@ import threading
 import uuid
 from pathlib import Path
 
+from hermes_attune.formats.messages import text_of
+from hermes_attune.formats.notes import NOTE
 from hermes_attune.hermes.probe import scratch
 from hermes_attune.hermes.probe.stand_in import REPLY, StandIn
-from hermes_attune.text.history import NOTE, text_of
-from hermes_attune.workspace import Workspace
+from hermes_attune.services.profile import Profile
 
 from . import providers
 
@@ -68,7 +69,7 @@ class Hermes:
         self.configure({})
         self.output.write_bytes(b"")
         if (self.home / "attune" / "attune.db").exists():
-            store = self.workspace().store
+            store = self.profile().store
             store.forget()
             store.delete_all("")
             store.close()
@@ -89,8 +90,8 @@ class Hermes:
         queue = list(answers)
         self.model.answer = lambda body: queue.pop(0) if queue and body.get("tools") else REPLY
 
-    def workspace(self):
-        return Workspace.at(self.home)
+    def profile(self):
+        return Profile.at(self.home)
 
     @property
     def requests(self):

@@ -5,12 +5,17 @@ import json
 import pytest
 
 from hermes_attune import Attune, Turn
+from hermes_attune.formats.transcript import Transcript
 from hermes_attune.signals import conversation, detector
 from hermes_attune.signals.conversation import evidence_of
 
 REQUEST = "make the sidebar collapse on small screens"
 FAILURE = json.dumps({"output": "boom", "exit_code": 1, "error": None})
 SUCCESS = json.dumps({"output": "0 errors", "exit_code": 0, "error": None})
+
+
+def read(text, history=()):
+    return detector.read(text, history=Transcript(history))
 
 
 def turn(request, reply="Here you go.", results=()):
@@ -34,7 +39,7 @@ def turn(request, reply="Here you go.", results=()):
     ],
 )
 def test_each_kind_of_evidence(text, history, finding):
-    assert list(evidence_of(text, history)) == [finding]
+    assert list(evidence_of(text, Transcript(history))) == [finding]
 
 
 @pytest.mark.parametrize(
@@ -54,28 +59,28 @@ def test_each_kind_of_evidence(text, history, finding):
     ],
 )
 def test_routine_is_no_evidence(text, history):
-    assert evidence_of(text, history) == {}
+    assert evidence_of(text, Transcript(history)) == {}
 
 
 def test_a_mild_report_after_a_claimed_fix_is_frustration_and_says_why():
     text = "on mobile the sidebar still shows"
-    assert not detector.read(text).states
-    reading = detector.read(text, history=turn(REQUEST, "Fixed, it should work now."))
+    assert not read(text).states
+    reading = read(text, history=turn(REQUEST, "Fixed, it should work now."))
     assert conversation.FIX_FAILED in reading.cues["frustration"]
 
 
 def test_same_error_again_after_a_failed_fix():
-    assert "frustration" in detector.read("same error again", history=turn("x", "Fixed.")).states
+    assert "frustration" in read("same error again", history=turn("x", "Fixed.")).states
 
 
 def test_only_the_third_asking_is_enough_by_itself():
-    fired = [bool(detector.read(REQUEST, history=turn(REQUEST) * n).states) for n in range(3)]
+    fired = [bool(read(REQUEST, history=turn(REQUEST) * n).states) for n in range(3)]
     assert fired == [False, False, True]
 
 
 def test_failed_tools_do_not_make_a_calm_message_frustrated():
     history = turn("build", results=[FAILURE] * 5)
-    assert not detector.read("ok, try the other mirror", history=history).states
+    assert not read("ok, try the other mirror", history=history).states
 
 
 def test_what_others_asked_in_a_shared_conversation_is_no_evidence():

@@ -5,11 +5,11 @@ import time
 from datetime import UTC, datetime
 
 from hermes_attune import Turn
-from hermes_attune.engine import Engine
-from hermes_attune.host import Host
+from hermes_attune.core.host import Host
+from hermes_attune.engine.prepare import Engine
+from hermes_attune.services.profile import Profile
 from hermes_attune.settings import parse_settings
 from hermes_attune.store import Store
-from hermes_attune.workspace import Workspace
 
 NOON = datetime(2026, 3, 10, 12, tzinfo=UTC).timestamp()
 OWNER = {"platform": "telegram", "sender_id": "1", "chat_id": "11", "chat_type": "dm"}
@@ -55,7 +55,7 @@ class Conversation:
         """Returns the note."""
         self.now += after
         turn = Turn(text, history=self.history, session_id=self.session, now=self.now, **who)
-        briefing = self.engine.prepare(turn, live=live)
+        briefing = self.engine.start(turn, live=live).briefing
         self.dropped = briefing.dropped
         assert "sources" not in self.dropped, self.dropped
         sent = {"role": "user", "content": text, "api_content": f"{text}\n\n{briefing.note}"}
@@ -64,8 +64,8 @@ class Conversation:
 
     def _start(self, sources):
         store = Store(self._host.home / "attune" / "attune.db", lambda: self.now)
-        self.workspace = Workspace(lambda: self._parsed, store, self._host)
-        self.engine = Engine(self.workspace, sources)
+        self.profile = Profile(lambda: self._parsed, store, self._host)
+        self.engine = Engine(self.profile, sources)
 
 
 class Gauge:

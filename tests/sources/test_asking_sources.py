@@ -8,8 +8,8 @@ import psutil
 import pytest
 from conversing import GROUP, GUEST, NOON, OWNER, Gauge
 
-from hermes_attune.sources.protocol import SourceError
-from hermes_attune.sources.toolkit.mentions import mentioned
+from hermes_attune.core.errors import SourceError
+from hermes_attune.sources.mentions import mentioned
 from hermes_attune.sources.trial import try_source
 from rig.services.bench import write_secrets
 from rig.services.calendars import Feed, calendar, meeting
@@ -113,16 +113,16 @@ while len(list(pathlib.Path({str(tmp_path)!r}).glob("*.pid"))) < 2:
 
 def test_trying_a_source_calls_it_now_unless_it_is_rate_limited(converse):
     with Feed() as feed:
-        workspace = converse(calendar={"urls": [feed.address]}).workspace
-        assert "Nothing" in try_source(workspace, "calendar")
-        feed.text = calendar(meeting("Added", workspace.store.clock() + 600))
+        profile = converse(calendar={"urls": [feed.address]}).profile
+        assert "Nothing" in try_source(profile, "calendar")
+        feed.text = calendar(meeting("Added", profile.store.clock() + 600))
         feed.outage = Response(status=401)
         with pytest.raises(SourceError, match="401"):
-            try_source(workspace, "calendar")
+            try_source(profile, "calendar")
         feed.outage = None
-        assert "Added" in try_source(workspace, "calendar")
+        assert "Added" in try_source(profile, "calendar")
         feed.outage = Response(status=429, headers={"Retry-After": 600})
         for _ in range(2):
             with pytest.raises(SourceError, match="limiting"):
-                try_source(workspace, "calendar")
+                try_source(profile, "calendar")
         assert len(feed.requests) == 4

@@ -10,7 +10,7 @@ import pytest
 from conversing import GUEST, OWNER, eventually
 
 from hermes_attune.settings import parse_settings
-from hermes_attune.sources.running import calls
+from hermes_attune.sources.runtime import calls
 
 MANUAL = Path(__file__).parents[2] / "docs" / "sources.md"
 

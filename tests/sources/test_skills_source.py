@@ -5,7 +5,7 @@ import json
 import pytest
 from conversing import GUEST, OWNER
 
-from hermes_attune.sources.protocol import SourceError
+from hermes_attune.core.errors import SourceError
 from hermes_attune.sources.skills.catalog import read_catalog
 from hermes_attune.sources.skills.matching import Matcher
 from hermes_attune.sources.trial import try_source
@@ -104,7 +104,7 @@ def test_the_mapping_wins_and_a_wrong_one_is_found_by_trying(converse, skills):
     chat = converse(skills={"mapping": {"debugging": "spotify", "study": "exam-perp"}})
     assert '"spotify"' in chat.say("#debugging")
     with pytest.raises(SourceError, match=r"mapping\.study names exam-perp.*mean exam-prep"):
-        try_source(chat.workspace, "skills")
+        try_source(chat.profile, "skills")
 
 
 def test_the_catalog_is_the_one_that_hermes_lists(home, skills, tmp_path):

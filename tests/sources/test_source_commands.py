@@ -10,8 +10,8 @@ from hermes_attune import Attune, Turn
 from hermes_attune.cli import setup
 from hermes_attune.cli.sources import doctor_checks
 from hermes_attune.hermes.installing import install_command
-from hermes_attune.sources.zones import zone_of
-from hermes_attune.workspace import Workspace
+from hermes_attune.services.profile import Profile
+from hermes_attune.services.zones import zone_of
 
 EMPTY_CALENDAR = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:test\r\nEND:VCALENDAR\r\n"
 
@@ -74,7 +74,7 @@ def test_a_built_in_source_can_be_tried_even_while_off(command, name, code, expe
 def test_doctor_names_sources_that_can_never_run(configure, home):
     custom = [script("a", "", topics=["wether"]), script("b", "", owner="telegram:9"), "absent"]
     configure(context_sources={"custom": custom})
-    found = [each for each in doctor_checks(Workspace.at(home)) if each.status != "ok"]
+    found = [each for each in doctor_checks(Profile.at(home)) if each.status != "ok"]
     assert [(each.stage, each.status) for each in found] == [
         ("source absent", "fail"),
         ("source a", "warn"),
@@ -89,9 +89,9 @@ def test_setup_saves_owners_zone_and_sources_and_asks_again_after_a_mistake(answ
     assert code == 0
     assert output.count("Not saved") == 3
     assert "On: time, recall." in output
-    workspace = Workspace.at(home)
-    assert workspace.settings().context_sources.recall.owner == "telegram:1"
-    assert str(zone_of(workspace)) == str(zone_of(workspace, "telegram:1")) == "Europe/Lisbon"
+    profile = Profile.at(home)
+    assert profile.settings().context_sources.recall.owner == "telegram:1"
+    assert str(zone_of(profile)) == str(zone_of(profile, "telegram:1")) == "Europe/Lisbon"
     before = (home / "config.yaml").read_bytes()
     assert answer(*[""] * 12)[0] == 0
     assert (home / "config.yaml").read_bytes() == before
@@ -102,13 +102,13 @@ def test_setup_keeps_secrets_in_env_alone_and_turns_a_failing_source_off(answer,
     (home / ".env").write_text("OTHER=kept")
     (home / ".env").chmod(0o600)
     _, output = answer("y", feed, "", "", password, "", "n", "n", source=["calendar"])
-    workspace = Workspace.at(home)
+    profile = Profile.at(home)
     assert "calendar failed: " in output
     assert "abc123" not in output + (home / "config.yaml").read_text()
     secrets = ("ATTUNE_CALENDAR_URL", "ATTUNE_CALDAV_PASSWORD", "OTHER")
-    assert list(map(workspace.host.secret, secrets)) == [feed, password, "kept"]
+    assert list(map(profile.host.secret, secrets)) == [feed, password, "kept"]
     assert sys.platform == "win32" or stat.S_IMODE((home / ".env").stat().st_mode) == 0o600
-    calendar = workspace.settings().context_sources.calendar
+    calendar = profile.settings().context_sources.calendar
     assert (calendar.enabled, calendar.urls) == (False, ("${ATTUNE_CALENDAR_URL}",))
 
 
@@ -118,7 +118,7 @@ def test_setup_saves_a_files_whole_path_and_offers_the_extra(answer, home, tmp_p
     monkeypatch.setattr(setup.extra, "REQUIREMENTS", {"not_installed": "not-installed>=1"})
     _, output = answer("y", "'my week.ics'", "", "", "", "", "n", source=["calendar"])
     assert "install 'not-installed>=1'?" in output
-    calendar = Workspace.at(home).settings().context_sources.calendar
+    calendar = Profile.at(home).settings().context_sources.calendar
     assert (calendar.enabled, calendar.urls) == (True, (str(tmp_path / "my week.ics"),))
 
 

@@ -10,11 +10,12 @@ import pytest
 from conversing import GROUP, GUEST, OWNER, Gauge, eventually
 
 from hermes_attune import Attune, ContextSource, Turn
-from hermes_attune.alert import Alert
-from hermes_attune.moment import Moment
-from hermes_attune.sources.protocol import BuiltInSource, SourceError
-from hermes_attune.sources.running import calls
-from hermes_attune.speaker import identify
+from hermes_attune.core.alert import Alert
+from hermes_attune.core.errors import SourceError
+from hermes_attune.formats.transcript import Transcript
+from hermes_attune.services.context import TurnContext
+from hermes_attune.sources.protocol import BuiltInSource
+from hermes_attune.sources.runtime import calls
 
 
 class Plain:
@@ -34,7 +35,7 @@ class Plain:
 
 def answered(chat, name):
     """Whether a call of this source has ended."""
-    return bool(chat.workspace.store.scan(f"source:{name}:"))
+    return bool(chat.profile.store.scan(f"source:{name}:"))
 
 
 def test_a_source_with_only_the_four_members_works(converse):
@@ -251,7 +252,7 @@ def test_an_error_shows_no_address_or_token(converse, caplog):
     error = OSError("GET https://cal.example/private-abc123/basic.ics Bearer ghp_0123456789abcdef")
     chat = converse(Gauge(text=error, poll_interval=60))
     chat.say()
-    shown = f"{chat.dropped} {caplog.text} {chat.workspace.store.scan('source:')}"
+    shown = f"{chat.dropped} {caplog.text} {chat.profile.store.scan('source:')}"
     assert "cal.example" in shown
     assert "abc123" not in shown
     assert "ghp_" not in shown
@@ -304,7 +305,7 @@ def test_forget_erases_what_was_fetched_for_a_person(converse):
     chat = converse(Gauge(topics=["tides"]))
     chat.say("#tides", **OWNER)
     assert answered(chat, "gauge")
-    chat.workspace.store.forget("telegram:1")
+    chat.profile.store.forget("telegram:1")
     assert not answered(chat, "gauge")
 
 
@@ -337,19 +338,18 @@ def test_alerts_in_any_shape_become_alerts_for_owners_only(converse):
     assert chat.engine.sources.check_alerts("telegram:2", 5.0) == {}
 
 
-def moment_of(chat, **who):
-    turn, settings = Turn("", now=chat.now, **who), chat.workspace.settings()
-    speaker, workspace = identify(turn, settings.owners), chat.workspace
-    return Moment(turn, speaker, "", "", settings, workspace.store, workspace.host, deadline=0)
+def context_of(chat, **who):
+    turn = Turn("", now=chat.now, **who)
+    return TurnContext(chat.engine.unprepared(turn), turn, "", "", Transcript(), deadline=0)
 
 
 def test_a_warmed_topic_is_answered_from_the_cache(converse):
     gauge = Gauge(topics=["tides"])
     chat = converse(gauge, asked_wait_s=0)
-    chat.engine.sources.warm(moment_of(chat, **GUEST), ["tides"])
-    chat.engine.sources.warm(moment_of(chat), ["trains"])
+    chat.engine.sources.warm(context_of(chat, **GUEST), ["tides"])
+    chat.engine.sources.warm(context_of(chat), ["trains"])
     assert not answered(chat, "gauge")
-    chat.engine.sources.warm(moment_of(chat), ["tides"])
+    chat.engine.sources.warm(context_of(chat), ["tides"])
     eventually(lambda: answered(chat, "gauge"))
     assert ("level 1" in chat.say("#tides"), gauge.calls) == (True, 1)
 
@@ -357,12 +357,12 @@ def test_a_warmed_topic_is_answered_from_the_cache(converse):
 def test_conditions_come_from_a_recent_check_and_only_to_owners(converse):
     chat = converse(Gauge(alerts=lambda now: ["jam"]))
     conditions = chat.engine.sources.conditions
-    assert conditions(moment_of(chat)) == []
+    assert conditions(context_of(chat)) == []
     chat.engine.sources.check_alerts("local", chat.now)
-    assert [alert.text for alert in conditions(moment_of(chat))] == ["jam"]
-    assert conditions(moment_of(chat, **GUEST)) == []
+    assert [alert.text for alert in conditions(context_of(chat))] == ["jam"]
+    assert conditions(context_of(chat, **GUEST)) == []
     chat.now += 600
-    assert conditions(moment_of(chat)) == []
+    assert conditions(context_of(chat)) == []
 
 
 def test_each_directory_has_its_own_answer_and_a_tick_checks_the_latest(converse):

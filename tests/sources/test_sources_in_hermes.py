@@ -33,12 +33,12 @@ def test_a_real_mcp_server_is_a_source(fresh_hermes):
     hermes.set(signals=TOPICS, context_sources={"custom": custom, **PATIENT})
     # Hermes has not connected yet, and on a busy machine that can outlast one call.
     hermes.execute(
-        "from hermes_attune.hermes.profiles import standalone_workspace as open_workspace\n"
-        "open_workspace().host.tools('mcp__world_clock__get_current_time', {'timezone': 'UTC'})"
+        "from hermes_attune.hermes.profiles import standalone_profile as open_profile\n"
+        "open_profile().host.tools('mcp__world_clock__get_current_time', {'timezone': 'UTC'})"
     )
     hermes.say("is the #tokyo office awake?")
     assert 'tokyo (data): ( "timezone": "Asia/Tokyo"' in hermes.last_note
     assert "+09:00" in hermes.last_note
-    errors = {each.name: each.error for each in statuses(hermes.workspace())}
+    errors = {each.name: each.error for each in statuses(hermes.profile())}
     assert "Invalid timezone" in errors["nowhere"]
     assert "Hermes has no tool get_time from an MCP server named world-clock" in errors["typo"]

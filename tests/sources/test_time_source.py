@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from conversing import GUEST, OWNER
 
-from hermes_attune.cli import slash
-from hermes_attune.sources.zones import MachineZone, set_zone
-from hermes_attune.speaker import LOCAL_SPEAKER, Speaker
+from hermes_attune.actions import slash
+from hermes_attune.core.speaker import LOCAL_SPEAKER, Speaker
+from hermes_attune.services.zones import MachineZone, set_zone
 
 HOUR = 3_600
 
@@ -71,7 +71,7 @@ def test_travel_moves_one_persons_clock(converse):
     chat = converse(time=True)
     chat.say(**OWNER)
     traveller = Speaker("telegram:1", "telegram:11", owner=True, direct=True, shared=False)
-    reply = slash.answer(chat.workspace, traveller, "timezone new york")
+    reply = slash.answer(chat.profile, traveller, "timezone new york")
     assert reply == "Your time zone is now America/New_York."
     assert "08:00 (America/New_York, UTC-04:00)" in chat.say(**OWNER)
     chat.start_over()
@@ -98,9 +98,9 @@ def test_the_end_of_daylight_saving_is_sent(converse):
 )
 def test_a_zone_is_taken_as_people_write_it(converse, written, name, clock):
     chat = converse(time=True, zone="Asia/Tokyo")
-    assert set_zone(chat.workspace, "local", written) == name
+    assert set_zone(chat.profile, "local", written) == name
     assert f" {clock} (" in chat.say()
-    assert name in slash.answer(chat.workspace, LOCAL_SPEAKER, "timezone")
+    assert name in slash.answer(chat.profile, LOCAL_SPEAKER, "timezone")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_zone_is_taken_as_people_write_it(converse, written, name, clock):
 )
 def test_a_wrong_zone_is_refused_with_the_fix(converse, written, fix):
     with pytest.raises(ValueError, match=fix):
-        set_zone(converse().workspace, "local", written)
+        set_zone(converse().profile, "local", written)
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be changed here")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hermes_attune.routing.toolsets import TOOLSETS
+from hermes_attune.formats.toolsets import TOOLSETS
 from hermes_attune.text.files import UnreadableFile, read_text
 
 from ..signals.corpus import split_of_author

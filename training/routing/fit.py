@@ -12,9 +12,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.linear_model import LogisticRegression
 
-from hermes_attune.routing import classifier
-from hermes_attune.routing.classifier import LABELS, SIGNS, WEIGHTS, leaning_signs
-from hermes_attune.routing.features import features_of
+from hermes_attune.routing.predict import classifier
+from hermes_attune.routing.predict.classifier import LABELS, SIGNS, WEIGHTS, leaning_signs
+from hermes_attune.routing.predict.features import features_of
 from hermes_attune.text.linear import Feature, LinearModel
 
 from .. import linear

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from scipy import sparse
 
-from hermes_attune.routing.terms import CONCEPTS, concepts, is_unspaced, root_of, word_lines
+from hermes_attune.routing.predict.terms import CONCEPTS, concepts, is_unspaced, root_of, word_lines
 from hermes_attune.text.linear import Feature, stem
 
 from .corpus import ROWS

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hermes_attune.labels import STATES, TOPICS
+from hermes_attune.core.labels import STATES, TOPICS
 from hermes_attune.text.files import read_text
 
 HERE = Path(__file__).parent

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from hermes_attune.labels import STATES, TOPICS
+from hermes_attune.core.labels import STATES, TOPICS
 from hermes_attune.signals.features import capitals_of, features_of, passages_of
 from hermes_attune.signals.scorer import PASSAGE_PENALTY, WEIGHTS
 from hermes_attune.text.linear import STEM_LETTERS, Feature, LinearModel

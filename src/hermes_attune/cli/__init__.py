@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import argparse
 
-    from ..workspace import Workspace
+    from ..services.profile import Profile
 
 SUMMARY = "Inspect and configure what attune adds to each turn"
 COMMANDS = {
@@ -34,12 +34,12 @@ _LISTING = "commands:\n" + "\n".join(f"  {name:11}{text}" for name, text in COMM
 
 
 def main() -> None:
-    def workspace() -> "Workspace":
-        from ..hermes.profiles import standalone_workspace
+    def profile() -> "Profile":
+        from ..hermes.profiles import standalone_profile
 
-        return standalone_workspace()
+        return standalone_profile()
 
-    raise SystemExit(run(sys.argv[1:], "hermes-attune", workspace))
+    raise SystemExit(run(sys.argv[1:], "hermes-attune", profile))
 
 
 def add_passthrough(parser: "argparse.ArgumentParser") -> None:
@@ -51,7 +51,7 @@ def add_passthrough(parser: "argparse.ArgumentParser") -> None:
     parser.add_argument("attune_arguments", nargs=argparse.REMAINDER, metavar="COMMAND")
 
 
-def run(arguments: Sequence[str], program: str, open_workspace: Callable[[], "Workspace"]) -> int:
+def run(arguments: Sequence[str], program: str, open_profile: Callable[[], "Profile"]) -> int:
     import argparse
 
     from .. import __version__
@@ -73,4 +73,4 @@ def run(arguments: Sequence[str], program: str, open_workspace: Callable[[], "Wo
     parser = argparse.ArgumentParser(prog=f"{program} {name}", description=COMMANDS[name])
     command.add_arguments(parser)
     args = parser.parse_args(arguments[1:])
-    return reporting_errors(f"{program} {name}", lambda: command.run(args, open_workspace()))
+    return reporting_errors(f"{program} {name}", lambda: command.run(args, open_profile()))

@@ -8,14 +8,14 @@ from functools import partial
 from importlib import import_module
 
 from .. import __version__
+from ..actions.checks import Check
+from ..core.speaker import LOCAL_SPEAKER
 from ..hermes import inspection
+from ..services.profile import Profile
 from ..signals import detector
-from ..speaker import LOCAL_SPEAKER
 from ..store import StoreError, journal
 from ..store.mutes import is_muted
 from ..text.safe import describe_error
-from ..workspace import Workspace
-from .checks import Check
 
 _COMMAND_BY_STAGE = {
     "markers": "selfcheck",
@@ -28,7 +28,7 @@ _RECENT_TURNS = 50
 _UNDELIVERED_IN_A_ROW = 3
 _ENABLE = "run `hermes plugins enable attune`"
 
-Stage = Callable[[Workspace], list[Check]]
+Stage = Callable[[Profile], list[Check]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
+def run(args: argparse.Namespace, profile: Profile) -> int:
     stages: dict[str, Stage] = {
         "settings": _settings,
         "hermes": _hermes,
@@ -50,9 +50,9 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
     }
     if args.wire:
         stages["wire"] = partial(_of_command, "wire")
-    print(f"hermes-attune {__version__}, home {workspace.home}")
+    print(f"hermes-attune {__version__}, home {profile.home}")
     failed = []
-    for check in _run_stages(stages, workspace):
+    for check in _run_stages(stages, profile):
         print(f"{check.status:5} {check.stage}: {check.detail}", flush=True)
         if check.status == "fail":
             failed.append(check.stage)
@@ -61,26 +61,26 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
     return 1 if failed else 0
 
 
-def _run_stages(stages: dict[str, Stage], workspace: Workspace) -> Iterator[Check]:
+def _run_stages(stages: dict[str, Stage], profile: Profile) -> Iterator[Check]:
     for name, stage in stages.items():
         try:
-            yield from stage(workspace)
+            yield from stage(profile)
         except Exception as error:
             yield Check(name, "fail", f"the check itself broke: {describe_error(error)}")
 
 
-def _of_command(name: str, workspace: Workspace) -> list[Check]:
+def _of_command(name: str, profile: Profile) -> list[Check]:
     stage: Stage = import_module(f".{name}", __package__).doctor_checks
-    return stage(workspace)
+    return stage(profile)
 
 
-def _settings(workspace: Workspace) -> list[Check]:
-    problems = workspace.settings().problems
+def _settings(profile: Profile) -> list[Check]:
+    problems = profile.settings().problems
     wrong = [Check("settings", "fail", str(problem)) for problem in problems]
     return wrong or [Check("settings", "ok", "all valid")]
 
 
-def _hermes(workspace: Workspace) -> list[Check]:
+def _hermes(profile: Profile) -> list[Check]:
     if not inspection.is_installed():
         detail = "not in this Python environment; run `hermes attune doctor` to check the plugin"
         return [Check("hermes", "warn", detail)]
@@ -102,8 +102,8 @@ def _hermes(workspace: Workspace) -> list[Check]:
     return [host, *(gaps or [Check("plugin", "ok", f"loaded ({entry.get('source')})")])]
 
 
-def _store(workspace: Workspace) -> list[Check]:
-    store = workspace.store
+def _store(profile: Profile) -> list[Check]:
+    store = profile.store
     if store.path is None or not store.path.parent.exists():
         return [Check("store", "ok", "empty; it is made on the first turn")]
     try:
@@ -119,8 +119,8 @@ def _store(workspace: Workspace) -> list[Check]:
     return checks
 
 
-def _signals(workspace: Workspace) -> list[Check]:
-    signals = workspace.settings().signals
+def _signals(profile: Profile) -> list[Check]:
+    signals = profile.settings().signals
     if not signals.enabled or "all" in signals.disabled:
         return [Check("signals", "off", "turned off in the settings")]
     detector.read("does the detector load its weights?")
@@ -129,11 +129,11 @@ def _signals(workspace: Workspace) -> list[Check]:
     return [Check("signals", "ok", f"{len(states)} states{without}")]
 
 
-def _recent_turns(workspace: Workspace) -> list[Check]:
+def _recent_turns(profile: Profile) -> list[Check]:
     checks = []
-    if is_muted(workspace.store, LOCAL_SPEAKER):
+    if is_muted(profile.store, LOCAL_SPEAKER):
         checks.append(Check("recent turns", "off", "you are muted; run `hermes attune unmute`"))
-    entries = journal.page(workspace.store, _RECENT_TURNS)
+    entries = journal.page(profile.store, _RECENT_TURNS)
     noted = [entry for entry in entries if entry.note and entry.at < time.time() - 5]
     latest = noted[:_UNDELIVERED_IN_A_ROW]
     if len(latest) == _UNDELIVERED_IN_A_ROW and not any(entry.delivered for entry in latest):

@@ -2,6 +2,9 @@
 
 import argparse
 
+from ..formats.transcript import Transcript
+from ..formats.wrappers import unwrap
+from ..services.profile import Profile
 from ..settings.patterns import first_match
 from ..settings.signals import SignalSettings
 from ..signals import detector
@@ -9,8 +12,6 @@ from ..signals.accuracy import Counts, Tally
 from ..signals.labelled_file import MAX_MB, Labelled, read_labelled
 from ..text.own_words import own_words
 from ..text.safe import quote_safe
-from ..text.wrappers import unwrap
-from ..workspace import Workspace
 
 _QUOTED_CHARS = 80
 
@@ -24,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mistakes", action="store_true", help="list each message it got wrong")
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
-    settings = workspace.settings().signals
+def run(args: argparse.Namespace, profile: Profile) -> int:
+    settings = profile.settings().signals
     states = list(dict.fromkeys([*detector.STATES, *settings.custom]))
     tally = Tally()
     messages = read_labelled(args.file, states)
@@ -43,7 +44,7 @@ def _fired(message: Labelled, settings: SignalSettings) -> set[str]:
     """What a new user would get: nobody's mood or `/attune wrong` marks are applied."""
     words = own_words(unwrap(message.text) or "")
     own = {n for n, state in settings.custom.items() if first_match(state.patterns, words)}
-    return own | set(detector.read(words, history=message.history).states)
+    return own | set(detector.read(words, history=Transcript(message.history)).states)
 
 
 def _report(tally: Tally, states: list[str], total: int) -> str:

@@ -7,15 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..briefing import Briefing
-from ..engine import Engine
+from ..actions.why import describe_causes
+from ..core.briefing import Briefing
+from ..core.turn import Turn
+from ..engine.prepare import Engine
+from ..formats.messages import text_of
+from ..formats.transcript import Transcript
+from ..services.profile import Profile
 from ..store import DryStore
 from ..text.files import read_text
-from ..text.history import text_of
 from ..text.safe import encodable, from_argument
-from ..turn import Turn
-from ..workspace import Workspace
-from .causes import describe_causes
 from .errors import CommandError
 
 MAX_INPUT_MB = 200
@@ -35,13 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
+def run(args: argparse.Namespace, profile: Profile) -> int:
     if bool(args.text) == bool(args.jsonl):
         raise CommandError("give either a message or --jsonl FILE")
-    if not args.live:
-        # Lines of a file are judged alone, whatever this user has muted or marked wrong.
-        workspace = replace(workspace, store=DryStore(None if args.jsonl else workspace.store.path))
-    explainer = _Explainer(workspace, args.live, args.tools)
+    # Lines of a file are judged alone, whatever this user has muted or marked wrong.
+    dry = DryStore(None if args.jsonl else profile.store.path)
+    engine = Engine(profile if args.live else replace(profile, store=dry), turns_store=dry)
+    explainer = _Explainer(engine, args.live, args.tools)
     try:
         if args.jsonl:
             text = read_text(args.jsonl, max_mb=MAX_INPUT_MB, errors="surrogateescape")
@@ -55,21 +56,23 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
 
 
 class _Explainer:
-    def __init__(self, workspace: Workspace, live: bool, tools_file: str | None) -> None:
-        self.engine = Engine(workspace)
+    def __init__(self, engine: Engine, live: bool, tools_file: str | None) -> None:
+        self.engine = engine
         self._live = live
         self._catalog = None
         if tools_file:
-            from ..routing.catalog_file import read_catalog
+            from ..routing.predict.catalog_file import read_catalog
 
             self._catalog = read_catalog(tools_file)
 
     def brief(self, text: str, history: list[dict[str, Any]], session_id: str) -> Briefing:
         turn = Turn(text, history=history, session_id=session_id, cwd=str(Path.cwd()))
-        briefing = self.engine.prepare(turn, live=self._live, journaled=False)
-        from ..routing.explanation import explain_route
+        briefing = self.engine.start(turn, live=self._live).briefing
+        if briefing.route and self._catalog is None:
+            return briefing
+        from ..routing.predict.explanation import explain_route
 
-        route = explain_route(text, history, self.engine.workspace, self._catalog)
+        route = explain_route(text, Transcript(history), self.engine.profile, self._catalog)
         return replace(briefing, route=route)
 
     def answer_line(self, number: int, line: str) -> dict[str, Any]:

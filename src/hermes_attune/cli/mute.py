@@ -2,15 +2,15 @@
 
 import argparse
 
-from ..speaker import LOCAL_SPEAKER
-from ..workspace import Workspace
-from . import slash
+from ..actions import slash
+from ..core.speaker import LOCAL_SPEAKER
+from ..services.profile import Profile
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "This is for the local user. In a chat, send /attune mute."
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
-    print(slash.mute(workspace, LOCAL_SPEAKER, ""))
+def run(args: argparse.Namespace, profile: Profile) -> int:
+    print(slash.mute(profile, LOCAL_SPEAKER, ""))
     return 0

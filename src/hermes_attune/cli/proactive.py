@@ -3,13 +3,13 @@
 import argparse
 import time
 
+from ..actions.checks import Check
+from ..engine.tick import TICK_ERROR
 from ..hermes import cron
 from ..hermes.launcher import ERROR_LOG
 from ..proactive import desktop
+from ..services.profile import Profile, data_dir
 from ..text.safe import quote_safe, without_secrets
-from ..tick import TICK_ERROR
-from ..workspace import Workspace, data_dir
-from .checks import Check
 from .errors import CommandError
 from .set import save
 from .tick import audience_of
@@ -23,32 +23,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--deliver", metavar="TARGET", help=f"where alerts go: {_TARGETS}")
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
+def run(args: argparse.Namespace, profile: Profile) -> int:
     if args.deliver is not None and args.switch != "on":
         raise CommandError("--deliver goes with `proactive on`")
     try:
         if args.switch == "on":
-            _turn_on(workspace, args.deliver)
+            _turn_on(profile, args.deliver)
         elif args.switch == "off":
-            cron.unregister(workspace.home)
-            save(workspace, {"proactive.enabled": False})
+            cron.unregister(profile.home)
+            save(profile, {"proactive.enabled": False})
     except cron.CronUnavailable as error:
         raise CommandError(str(error)) from None
-    for check in doctor_checks(workspace):
+    for check in doctor_checks(profile):
         warning = "warning: " if check.status in ("warn", "fail") else ""
         print(f"{warning}{check.stage}: {check.detail}")
     return 0
 
 
-def doctor_checks(workspace: Workspace) -> list[Check]:
-    settings, jobs = workspace.settings().proactive, cron.jobs()
+def doctor_checks(profile: Profile) -> list[Check]:
+    settings, jobs = profile.settings().proactive, cron.jobs()
     if not settings.enabled:
         off = Check("proactive", "off", "off; `hermes attune proactive on` turns it on")
         idle = Check("alerts", "warn", "the job still runs; `hermes attune proactive off` ends it")
         return [off, idle] if jobs else [off]
     checks = [Check("proactive", "ok", "offers inside a turn are on")]
     if jobs:
-        checks += _job_checks(workspace, jobs[0])
+        checks += _job_checks(profile, jobs[0])
     else:
         fix = "`hermes attune proactive on --deliver TARGET` schedules them"
         checks.append(Check("alerts", "off", f"not scheduled; {fix}"))
@@ -57,21 +57,21 @@ def doctor_checks(workspace: Workspace) -> list[Check]:
             desktop.notifier()
         except desktop.NoDesktop as error:
             checks.append(Check("desktop", "warn", str(error)))
-    if error_text := _latest_error(workspace):
+    if error_text := _latest_error(profile):
         checks.append(Check("alerts", "warn", f"a tick failed in the last day: {error_text}"))
     return checks
 
 
-def _turn_on(workspace: Workspace, deliver: str | None) -> None:
+def _turn_on(profile: Profile, deliver: str | None) -> None:
     if deliver is not None:
         deliver = _checked_target(deliver)
     elif jobs := cron.jobs():
         deliver = cron.target_of(jobs[0])
-    elif workspace.settings().proactive.desktop:
+    elif profile.settings().proactive.desktop:
         deliver = cron.NOWHERE
     if deliver:
-        cron.register(workspace.home, deliver)
-    save(workspace, {"proactive.enabled": True})
+        cron.register(profile.home, deliver)
+    save(profile, {"proactive.enabled": True})
 
 
 def _checked_target(written: str) -> str:
@@ -86,9 +86,9 @@ def _checked_target(written: str) -> str:
     return ",".join(targets)
 
 
-def _job_checks(workspace: Workspace, job: cron.Job) -> list[Check]:
+def _job_checks(profile: Profile, job: cron.Job) -> list[Check]:
     deliver = cron.target_of(job)
-    if not (workspace.home / "scripts" / cron.SCRIPT).is_file():
+    if not (profile.home / "scripts" / cron.SCRIPT).is_file():
         return [Check("alerts", "fail", "the job's script is gone; run `proactive on` again")]
     warnings = []
     if not job.get("enabled", True):
@@ -96,11 +96,11 @@ def _job_checks(workspace: Workspace, job: cron.Job) -> list[Check]:
     if not cron.gateway_runs():
         warnings.append("no gateway is running, so none is sent; start one with `hermes gateway`")
     if deliver == cron.NOWHERE:
-        if not workspace.settings().proactive.desktop:
+        if not profile.settings().proactive.desktop:
             warnings.append("they reach only Hermes' cron output; set proactive.desktop to true")
     elif not cron.chats_of(deliver):
         warnings.append(f"{deliver} has no home channel; send /sethome there, or give its chat id")
-    elif not audience_of(workspace, deliver).person:
+    elif not audience_of(profile, deliver).person:
         warnings.append(
             f"{deliver} is not known to be one owner's one-to-one chat, so private alerts are not "
             "sent; add yourself to `owners`, and write to Hermes in that chat once"
@@ -111,11 +111,11 @@ def _job_checks(workspace: Workspace, job: cron.Job) -> list[Check]:
     return [scheduled, *(Check("alerts", "warn", warning) for warning in warnings)]
 
 
-def _latest_error(workspace: Workspace) -> str:
+def _latest_error(profile: Profile) -> str:
     since = time.time() - _RECENT_S
-    if events := workspace.store.events(TICK_ERROR, since=since):
+    if events := profile.store.events(TICK_ERROR, since=since):
         return str(events[-1].data)
-    log = data_dir(workspace.home) / ERROR_LOG
+    log = data_dir(profile.home) / ERROR_LOG
     if not log.is_file() or log.stat().st_mtime < since:
         return ""
     last_line = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]

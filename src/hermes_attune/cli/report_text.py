@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..routing.ledger import Misses, Summary
-from ..routing.recommendation import Recommendation
-from ..routing.replay import Replay
+from ..routing.cost.ledger import Misses, Summary
+from ..routing.cost.recommendation import Recommendation
+from ..routing.cost.replay import Replay
 from ..settings.routing import RoutingSettings
 from ..text.safe import quote_safe
 

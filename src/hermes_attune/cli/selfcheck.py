@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import wait
 from typing import Any
 
-from ..background import spawn
+from ..actions.checks import Check
 from ..hermes import model_choice
 from ..hermes.model_choice import TRUST_BLOCK, Choice
 from ..markers.lookup import look_up
 from ..markers.parser import Marker
+from ..services.profile import Profile
+from ..services.threads import spawn
 from ..settings import markers as limits
 from ..settings.file import dig, read_config
 from ..text.files import UnreadableFile
 from ..text.safe import describe_error
-from ..workspace import Workspace
-from .checks import Check
 
 PROBE = Marker("ask", "the nginx thing for websockets", "set up ___ on my server")
 
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Makes one real model call. Exits with 1, naming the stage, if one fails."
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
-    for check in _stages(workspace):
+def run(args: argparse.Namespace, profile: Profile) -> int:
+    for check in _stages(profile):
         print(f"{check.status:5}{check.stage}: {check.detail}", flush=True)
         if check.status == "fail":
             print(f"Failed at the {check.stage} stage.")
@@ -34,44 +34,44 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
     return 0
 
 
-def doctor_checks(workspace: Workspace) -> list[Check]:
+def doctor_checks(profile: Profile) -> list[Check]:
     """The stages that need no model call."""
     try:
-        config = read_config(workspace.home / "config.yaml")
+        config = read_config(profile.home / "config.yaml")
     except UnreadableFile:
         return []  # doctor reports that itself
-    if not workspace.settings().markers.enabled:
+    if not profile.settings().markers.enabled:
         return [Check("markers", "off", "markers.enabled is false")]
-    checks = [*_rival(config), *_overrides(workspace, config), *_timeout(workspace)]
-    if workspace.host.model is None:
+    checks = [*_rival(config), *_overrides(profile, config), *_timeout(profile)]
+    if profile.host.model is None:
         summary = Check("markers", "off", "Hermes is not installed in this environment")
     else:
-        summary = Check("markers", "ok", f"resolved by {model_choice.choose(workspace.home)}")
+        summary = Check("markers", "ok", f"resolved by {model_choice.choose(profile.home)}")
     warnings = (check for check in checks if check.status == "warn")
     return [summary, *(Check("markers", "warn", check.detail) for check in warnings)]
 
 
-def _stages(workspace: Workspace) -> Iterator[Check]:
+def _stages(profile: Profile) -> Iterator[Check]:
     """Lazily, since the first failure ends the run."""
     try:
-        config = read_config(workspace.home / "config.yaml")
+        config = read_config(profile.home / "config.yaml")
     except UnreadableFile as error:
         yield Check("settings", "fail", str(error))
         return
-    yield from _settings(workspace, config)
+    yield from _settings(profile, config)
     yield from _rival(config)
-    yield from _overrides(workspace, config)
-    yield from _timeout(workspace)
-    if workspace.host.model is None:
+    yield from _overrides(profile, config)
+    yield from _timeout(profile)
+    if profile.host.model is None:
         yield Check("host", "fail", "Hermes is not installed here; run `hermes attune selfcheck`")
         return
-    choice = model_choice.choose(workspace.home)
+    choice = model_choice.choose(profile.home)
     yield Check("model", "ok", str(choice))
-    yield _probe(workspace, choice)
+    yield _probe(profile, choice)
 
 
-def _settings(workspace: Workspace, config: Mapping[str, Any]) -> Iterator[Check]:
-    settings = workspace.settings()
+def _settings(profile: Profile, config: Mapping[str, Any]) -> Iterator[Check]:
+    settings = profile.settings()
     for problem in settings.problems:
         if problem.key.startswith("markers"):
             yield Check("settings", "warn", str(problem))
@@ -104,8 +104,8 @@ def _is_enabled(config: Mapping[str, Any], plugin: str) -> bool:
     return listed("enabled") and not listed("disabled")
 
 
-def _overrides(workspace: Workspace, config: Mapping[str, Any]) -> Iterator[Check]:
-    overrides = model_choice.overrides(workspace.home)
+def _overrides(profile: Profile, config: Mapping[str, Any]) -> Iterator[Check]:
+    overrides = model_choice.overrides(profile.home)
     if not overrides:
         yield Check("overrides", "ok", "none set")
     winner = None
@@ -139,14 +139,14 @@ def _explain_refusal(override: Choice, config: Mapping[str, Any]) -> str:
     )
 
 
-def _timeout(workspace: Workspace) -> Iterator[Check]:
-    written = workspace.host.secret(limits.TIMEOUT_VARIABLE)
-    asked, used = limits.parse_seconds(written), _seconds(workspace)
+def _timeout(profile: Profile) -> Iterator[Check]:
+    written = profile.host.secret(limits.TIMEOUT_VARIABLE)
+    asked, used = limits.parse_seconds(written), _seconds(profile)
     detail = f"{used:g} s for all the markers of a message"
     variable = f"{limits.TIMEOUT_VARIABLE}={written}"
     if not written:
         yield Check("deadline", "ok", detail)
-    elif workspace.settings().markers.timeout_s != limits.DEFAULT_TIMEOUT_S:
+    elif profile.settings().markers.timeout_s != limits.DEFAULT_TIMEOUT_S:
         yield Check("deadline", "ok", f"{detail}; markers.timeout_s comes before {variable}")
     elif asked is None:
         yield Check("deadline", "warn", f"{detail}; {variable} is not a positive number")
@@ -157,11 +157,11 @@ def _timeout(workspace: Workspace) -> Iterator[Check]:
         yield Check("deadline", "ok", f"{detail}, from {variable}")
 
 
-def _seconds(workspace: Workspace) -> float:
-    return limits.effective_timeout(workspace.settings().markers, workspace.host.secret)
+def _seconds(profile: Profile) -> float:
+    return limits.effective_timeout(profile.settings().markers, profile.host.secret)
 
 
-def _probe(workspace: Workspace, choice: Choice) -> Check:
+def _probe(profile: Profile, choice: Choice) -> Check:
     provider = choice.provider or model_choice.main_provider()
     if model_choice.uses_oauth(provider):
         return Check(
@@ -170,8 +170,8 @@ def _probe(workspace: Workspace, choice: Choice) -> Check:
             f"skipped: {provider} signs in with OAuth, and a separate process may not hold the "
             f"running agent's token. Send {{{{{PROBE.query}}}}} in a chat to confirm",
         )
-    timeout, started = _seconds(workspace), time.monotonic()
-    call = spawn(lambda: look_up(PROBE, workspace.host, (), timeout), "selfcheck")
+    timeout, started = _seconds(profile), time.monotonic()
+    call = spawn(lambda: look_up(PROBE, profile.host, (), timeout), "selfcheck")
     if not wait([call], timeout).done:
         fix = "choose a faster model, or raise markers.timeout_s"
         return Check("probe", "fail", f"no answer in {timeout:g} s; {fix}")

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 
 import yaml
 
+from ..services.profile import Profile
 from ..settings.editing import SettingRefused, set_settings
 from ..settings.file import BLOCK
 from ..text.safe import from_argument, without_secrets
-from ..workspace import Workspace
 from .errors import CommandError
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?")
@@ -26,16 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
+def run(args: argparse.Namespace, profile: Profile) -> int:
     key = args.key.removeprefix(".".join(BLOCK) + ".")
-    save(workspace, {key: _typed(args.value)})
+    save(profile, {key: _typed(args.value)})
     print(f"Saved {key} = {without_secrets(args.value)}. It applies from the next message.")
     return 0
 
 
-def save(workspace: Workspace, changes: Mapping[str, object]) -> None:
+def save(profile: Profile, changes: Mapping[str, object]) -> None:
     try:
-        set_settings(workspace.home / "config.yaml", changes)
+        set_settings(profile.home / "config.yaml", changes)
     except SettingRefused as error:
         raise CommandError(f"nothing was saved: {error}") from None
 

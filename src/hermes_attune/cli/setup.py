@@ -8,14 +8,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ..core.speaker import LOCAL
 from ..hermes.installing import install_command, notice_installed
+from ..services.profile import Profile
+from ..services.zones import set_zone, zone_name, zone_of
 from ..settings.editing import SettingRefused, set_settings
 from ..settings.source_options import Question, SourceOptions
 from ..sources.calendar import extra
-from ..sources.zones import set_zone, zone_name, zone_of
-from ..speaker import LOCAL
 from ..text.safe import without_secrets
-from ..workspace import Workspace
 from .prompts import ask, confirm
 from .sources import attempt
 
@@ -39,15 +39,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
+def run(args: argparse.Namespace, profile: Profile) -> int:
     print(f"Enter keeps what is in brackets; {CLEAR} clears it. Each answer is saved at once.")
     print("What a source says is sent to your model's provider with your messages.\n")
     if not args.source:
-        _until_valid(lambda: _ask_owners(workspace))
-        _until_valid(lambda: _ask_zone(workspace))
+        _until_valid(lambda: _ask_owners(profile))
+        _until_valid(lambda: _ask_zone(profile))
     names = [args.source] if args.source else list(_OFFERS)
-    failing = [name for name in names if not _set_up(workspace, name)]
-    chosen = workspace.settings().context_sources.by_name()
+    failing = [name for name in names if not _set_up(profile, name)]
+    chosen = profile.settings().context_sources.by_name()
     print(f"\nOn: {', '.join(name for name in chosen if chosen[name].enabled) or 'no source'}.")
     if failing:
         print(f"Not working yet: {', '.join(failing)}.")
@@ -67,49 +67,49 @@ class _Refused(Exception):
     pass
 
 
-def _save(workspace: Workspace, key: str, value: object) -> None:
-    set_settings(workspace.home / "config.yaml", {key: value})
+def _save(profile: Profile, key: str, value: object) -> None:
+    set_settings(profile.home / "config.yaml", {key: value})
 
 
-def _ask_owners(workspace: Workspace) -> None:
+def _ask_owners(profile: Profile) -> None:
     print("Private sources reach you in a terminal, and owners in their one-to-one chats.")
-    now = ", ".join(workspace.settings().owners) or "none"
+    now = ", ".join(profile.settings().owners) or "none"
     answer = ask(f"Owners, such as telegram:123 (/attune in a chat shows yours) [{now}]")
     if answer:
         cleared = answer.lower() in (CLEAR, "none")
-        _save(workspace, "owners", [] if cleared else answer.replace(",", " ").split())
+        _save(profile, "owners", [] if cleared else answer.replace(",", " ").split())
 
 
-def _ask_zone(workspace: Workspace) -> None:
-    now = zone_name(zone_of(workspace)) or "this machine's"
+def _ask_zone(profile: Profile) -> None:
+    now = zone_name(zone_of(profile)) or "this machine's"
     if not (answer := ask(f"Your time zone, such as Europe/Lisbon [{now}]")):
         return
-    owners = [each for each in workspace.settings().owners if each != LOCAL]
+    owners = [each for each in profile.settings().owners if each != LOCAL]
     try:
         for person in (LOCAL, *owners) if len(owners) == 1 else (LOCAL,):
-            set_zone(workspace, person, "default" if answer == CLEAR else answer)
+            set_zone(profile, person, "default" if answer == CLEAR else answer)
     except ValueError as error:
         raise _Refused(error) from None
     if len(owners) > 1:
         print("Each owner sets their own in their chat, with /attune timezone.")
 
 
-def _set_up(workspace: Workspace, name: str) -> bool:
+def _set_up(profile: Profile, name: str) -> bool:
     """Returns False if the source is left on but failing."""
     key = f"context_sources.{name}"
-    was_on = _options(workspace, name).enabled
+    was_on = _options(profile, name).enabled
     print()
     if not confirm(f"Use {name}: {_OFFERS[name]}?", default=was_on):
         if was_on:
-            _save(workspace, key, False)
+            _save(profile, key, False)
         return True
     while True:
-        _ask_options(workspace, name)
-        if not _options(workspace, name).enabled:
-            _save(workspace, key, True)
+        _ask_options(profile, name)
+        if not _options(profile, name).enabled:
+            _save(profile, key, True)
         if name == "calendar":
-            _offer_calendar_extra(workspace.home)
-        worked, said = attempt(workspace, name)
+            _offer_calendar_extra(profile.home)
+        worked, said = attempt(profile, name)
         print(said)
         if worked:
             return True
@@ -117,39 +117,39 @@ def _set_up(workspace: Workspace, name: str) -> bool:
             break
     keep = confirm("Leave it on anyway?", default=was_on)
     if not keep:
-        _save(workspace, key, False)
+        _save(profile, key, False)
     return not keep
 
 
-def _options(workspace: Workspace, name: str) -> SourceOptions:
-    return workspace.settings().context_sources.by_name()[name]
+def _options(profile: Profile, name: str) -> SourceOptions:
+    return profile.settings().context_sources.by_name()[name]
 
 
-def _ask_options(workspace: Workspace, name: str) -> None:
+def _ask_options(profile: Profile, name: str) -> None:
     # The owner comes first: saving any option turns the source on.
-    if name != "time" and workspace.settings().owners:
-        _until_valid(lambda: _ask_sole_owner(workspace, name))
-    for question in getattr(_options(workspace, name), "SETUP", ()):
-        _until_valid(partial(_ask_option, workspace, name, question))
+    if name != "time" and profile.settings().owners:
+        _until_valid(lambda: _ask_sole_owner(profile, name))
+    for question in getattr(_options(profile, name), "SETUP", ()):
+        _until_valid(partial(_ask_option, profile, name, question))
 
 
-def _ask_sole_owner(workspace: Workspace, name: str) -> None:
-    owners = list(dict.fromkeys([LOCAL, *workspace.settings().owners]))
-    now = _options(workspace, name).owner
+def _ask_sole_owner(profile: Profile, name: str) -> None:
+    owners = list(dict.fromkeys([LOCAL, *profile.settings().owners]))
+    now = _options(profile, name).owner
     answer = ask(f"Whose is it: all, {', '.join(owners)} [{now or 'all'}]")
     if answer.lower() in ("all", CLEAR):
         if now:
-            _save(workspace, f"context_sources.{name}.owner", None)
+            _save(profile, f"context_sources.{name}.owner", None)
     elif answer in owners:
-        _save(workspace, f"context_sources.{name}.owner", answer)
+        _save(profile, f"context_sources.{name}.owner", answer)
     elif answer:
         raise _Refused("choose one of those listed")
 
 
-def _ask_option(workspace: Workspace, name: str, question: Question) -> None:
-    value = getattr(_options(workspace, name), question.option, "")
+def _ask_option(profile: Profile, name: str, question: Question) -> None:
+    value = getattr(_options(profile, name), question.option, "")
     if question.secret:
-        now = "set" if value or workspace.host.secret(question.secret) else "none"
+        now = "set" if value or profile.host.secret(question.secret) else "none"
     else:
         now = without_secrets(", ".join(value) if isinstance(value, tuple) else value) or "none"
     answer = ask(f"{question.prompt} [{now}]", hidden=bool(question.secret))
@@ -158,13 +158,13 @@ def _ask_option(workspace: Workspace, name: str, question: Question) -> None:
     saved = None if answer == CLEAR else _absolute(answer) if question.option else answer
     # A file's path is no secret, and is easier to change where it can be read.
     if question.secret and (not question.option or saved is None or "://" in saved):
-        _save_secret(workspace.home / ".env", question.secret, saved)
+        _save_secret(profile.home / ".env", question.secret, saved)
         saved = saved and f"${{{question.secret}}}"
     if question.option:
         # The list was not shown, so a new entry joins it rather than replacing it.
         joins = saved and question.secret and isinstance(value, tuple)
         whole = list(dict.fromkeys([*value, saved])) if joins else saved
-        _save(workspace, f"context_sources.{name}.{question.option}", whole)
+        _save(profile, f"context_sources.{name}.{question.option}", whole)
 
 
 def _absolute(answer: str) -> str:

@@ -3,7 +3,11 @@
 import argparse
 from collections.abc import Iterator
 
-from ..labels import STATES
+from ..actions.checks import Check
+from ..core.errors import SourceError
+from ..core.labels import STATES
+from ..core.speaker import LOCAL
+from ..services.profile import Profile
 from ..settings import Settings
 from ..settings.custom_sources import CustomOptions
 from ..settings.fields import normal_key, suggest
@@ -11,14 +15,10 @@ from ..settings.service_sources import CalendarOptions
 from ..settings.source_options import SourceOptions
 from ..signals.detector import TOPICS
 from ..sources.calendar import extra
-from ..sources.protocol import SourceError
-from ..sources.running.registry import load_one
+from ..sources.runtime.registry import load_one
 from ..sources.status import Status, statuses
-from ..sources.toolkit.phrases import span
-from ..speaker import LOCAL
+from ..text.phrases import span
 from ..text.safe import quote_safe
-from ..workspace import Workspace
-from .checks import Check
 from .errors import CommandError
 
 LOADING_WAIT_S = 10.0
@@ -28,17 +28,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--try", dest="name", metavar="NAME", help="call this source now")
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
-    for problem in workspace.settings().problems:
+def run(args: argparse.Namespace, profile: Profile) -> int:
+    for problem in profile.settings().problems:
         if problem.key.startswith(("context_sources", "config.yaml")):
             print(f"Wrong setting: {problem}")
     if args.name is None:
-        print("\n".join(_listing(workspace)))
+        print("\n".join(_listing(profile)))
         return 0
-    name, known = normal_key(args.name), workspace.settings().context_sources.by_name()
+    name, known = normal_key(args.name), profile.settings().context_sources.by_name()
     if name not in known:
         raise CommandError(f"no source {args.name!r}; {suggest(name, known)}")
-    worked, said = attempt(workspace, name)
+    worked, said = attempt(profile, name)
     if not worked:
         raise CommandError(said)
     print(said)
@@ -47,23 +47,23 @@ def run(args: argparse.Namespace, workspace: Workspace) -> int:
     return 0
 
 
-def attempt(workspace: Workspace, name: str) -> tuple[bool, str]:
+def attempt(profile: Profile, name: str) -> tuple[bool, str]:
     """Whether a call worked, and what to tell the user."""
     from ..sources.trial import try_source
 
     try:
-        return True, try_source(workspace, name) or f"{name} works, and has nothing to say now."
+        return True, try_source(profile, name) or f"{name} works, and has nothing to say now."
     except SourceError as error:
         return False, f"{name} failed: {error}"
 
 
-def doctor_checks(workspace: Workspace) -> list[Check]:
+def doctor_checks(profile: Profile) -> list[Check]:
     """Loads each source that is on, and calls none."""
-    settings = workspace.settings()
+    settings = profile.settings()
     options = settings.context_sources.by_name()
     checks = [
-        _check(workspace, status, options[status.name])
-        for status in statuses(workspace)
+        _check(profile, status, options[status.name])
+        for status in statuses(profile)
         if status.state != "off"
     ]
     for name, each in options.items():
@@ -72,12 +72,12 @@ def doctor_checks(workspace: Workspace) -> list[Check]:
     return checks or [Check("sources", "off", "none is on; `hermes attune setup` chooses them")]
 
 
-def _listing(workspace: Workspace) -> Iterator[str]:
-    options, found = workspace.settings().context_sources.by_name(), statuses(workspace)
+def _listing(profile: Profile) -> Iterator[str]:
+    options, found = profile.settings().context_sources.by_name(), statuses(profile)
     width = max(len(status.name) for status in found)
     for status in found:
         on = status.state != "off"
-        broken = _loading_error(workspace, status.name, options[status.name]) if on else ""
+        broken = _loading_error(profile, status.name, options[status.name]) if on else ""
         facts = [
             "" if status.age_s is None else f"answered {span(status.age_s)} ago",
             f"for {status.owner} only" if status.owner else "",
@@ -89,18 +89,18 @@ def _listing(workspace: Workspace) -> Iterator[str]:
                 yield f"{'':{width}}  {label + ':':8} {quote_safe(text, 400)}"
 
 
-def _loading_error(workspace: Workspace, name: str, options: SourceOptions) -> str:
+def _loading_error(profile: Profile, name: str, options: SourceOptions) -> str:
     try:
-        load_one(name, options, workspace, LOADING_WAIT_S)
+        load_one(name, options, profile, LOADING_WAIT_S)
     except SourceError as error:
         return str(error)
     reads_calendars = isinstance(options, CalendarOptions) and (options.urls or options.caldav_url)
     return extra.ADVICE if reads_calendars and not extra.is_installed() else ""
 
 
-def _check(workspace: Workspace, status: Status, options: SourceOptions) -> Check:
+def _check(profile: Profile, status: Status, options: SourceOptions) -> Check:
     stage, retry = f"source {status.name}", f"`hermes attune sources --try {status.name}`"
-    if error := _loading_error(workspace, status.name, options):
+    if error := _loading_error(profile, status.name, options):
         return Check(stage, "fail", error)
     if status.state in ("failing", "limited"):
         return Check(stage, "warn", f"{status.error}; check again with {retry}")

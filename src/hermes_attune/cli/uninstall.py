@@ -3,29 +3,29 @@
 import argparse
 import shutil
 
+from ..actions.forget import HISTORY_REMAINS
 from ..hermes import cron
+from ..services.profile import Profile, data_dir
 from ..settings.editing import remove_settings
-from ..workspace import Workspace, data_dir
 from .errors import CommandError
-from .forget import HISTORY_REMAINS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
 
 
-def run(args: argparse.Namespace, workspace: Workspace) -> int:
-    folder, config = data_dir(workspace.home), workspace.home / "config.yaml"
+def run(args: argparse.Namespace, profile: Profile) -> int:
+    folder, config = data_dir(profile.home), profile.home / "config.yaml"
     print(f"This removes {folder}, attune's settings in {config} and its cron job.")
     if not args.yes and not _confirmed():
         print("Nothing was removed.")
         return 1
     try:
-        cron.unregister(workspace.home)
+        cron.unregister(profile.home)
     except cron.CronUnavailable as error:
         raise CommandError(f"nothing was removed: {error}") from None
     remove_settings(config)
-    workspace.store.close()
+    profile.store.close()
     if folder.is_symlink():
         folder.unlink()
     elif folder.exists():

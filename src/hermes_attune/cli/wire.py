@@ -2,24 +2,24 @@
 
 from itertools import pairwise
 
+from ..actions.checks import Check
+from ..formats.calls import is_held
+from ..formats.messages import text_of
 from ..hermes import inspection
 from ..hermes.probe import wire
 from ..hermes.probe.conversation import HermesFailed, extends, newest_message
-from ..routing.manuals import is_held
+from ..services.profile import Profile
 from ..text.files import UnreadableFile
-from ..text.history import text_of
 from ..text.safe import quote_safe, without_secrets
-from ..workspace import Workspace
-from .checks import Check
 
 _OTHER_PLUGINS = "try it with your other plugins disabled"
 
 
-def doctor_checks(workspace: Workspace) -> list[Check]:
+def doctor_checks(profile: Profile) -> list[Check]:
     if not inspection.is_installed():
         return [Check("wire", "fail", "it needs Hermes; run `hermes attune doctor --wire`")]
     try:
-        recording = wire.record(workspace.home)
+        recording = wire.record(profile.home)
     except (HermesFailed, UnreadableFile) as error:
         return [Check("wire", "fail", quote_safe(without_secrets(str(error)), 500))]
     return judge(recording)

@@ -1,1 +1,4 @@
-"""The adapter: the only code that imports Hermes."""
+"""We call Hermes: the only code that imports it."""
+
+AUXILIARY_TASK = "attune"
+"""Our name in Hermes' model picker."""

@@ -1,14 +1,13 @@
 """The Hermes cron job that runs `tick`, and who reads what it prints."""
 
-import contextlib
-import sqlite3
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..store.hermes_history import open_history
+from ..core.speaker import identify
+from ..core.turn import Turn
+from ..formats.state_db import sessions_in_chat, turn_of
 from . import guarded, launcher
-from .turns import true_chat_type
 
 JOB_NAME = "attune alerts"
 SCRIPT = "attune_tick.py"
@@ -88,26 +87,11 @@ def is_platform(name: str) -> bool:
 def owner_of(chat: Chat, home: Path, owners: Collection[str]) -> str:
     """The owner whose one-to-one chat this is, or "" if that is not known."""
     platform, chat_id = chat
-    if platform == "api_server" or true_chat_type(platform, chat_id, "dm") != "dm":
-        return ""
-    if f"{platform}:{chat_id}" in owners:
-        return f"{platform}:{chat_id}"  # as on Telegram, where such a chat has its user's id
-    seen = _sessions_in(chat, home)
-    if len(seen) == 1 and seen[0][0] == "dm" and f"{platform}:{seen[0][1]}" in owners:
-        return f"{platform}:{seen[0][1]}"
-    return ""
-
-
-def _sessions_in(chat: Chat, home: Path) -> list[tuple[str, str]]:
-    query = (
-        "SELECT DISTINCT chat_type, user_id FROM sessions"
-        " WHERE source = ? AND chat_id = ? AND user_id IS NOT NULL"
-    )
-    try:
-        with contextlib.closing(open_history(home / "state.db", timeout_s=2)) as database:
-            return database.execute(query, chat).fetchall()
-    except sqlite3.Error:
-        return []
+    # On Telegram such a chat has its user's id, so it is known before they have written.
+    own = Turn("", platform=platform, sender_id=chat_id, chat_id=chat_id, chat_type="dm")
+    seen = list(map(turn_of, sessions_in_chat(home, platform, chat_id)))
+    speakers = (identify(turn, owners) for turn in [own, *(seen if len(seen) == 1 else [])])
+    return next((speaker.person for speaker in speakers if speaker.private), "")
 
 
 def _api(name: str) -> Any:

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..text.history import text_of
-from . import guarded
+from ..formats.messages import text_of
+from . import AUXILIARY_TASK, guarded
 from .model_choice import choose
-from .plugin import AUXILIARY_TASK
 
 # Room for a reasoning model to finish. Hermes sends it to few providers.
 _MAX_TOKENS = 1_024

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from ..host import Host
+from ..core.host import Host
 from ..settings.file import dig, read_config
 from ..text.files import UnreadableFile
-from . import guarded
-from .plugin import AUXILIARY_TASK
+from . import AUXILIARY_TASK, guarded
 
 TRUST_BLOCK = ("plugins", "entries", "attune", "llm")
 VARIABLES = {"provider": "SUBPROMPT_LLM_PROVIDER", "model": "SUBPROMPT_LLM_MODEL"}

@@ -1,35 +1,18 @@
-"""One engine for each Hermes profile, since one gateway can serve several."""
+"""Hermes' profiles, each with the services that Hermes lends it."""
 
 import functools
 import importlib.util
 import os
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..engine import Engine
-from ..host import Host
-from ..workspace import Workspace, configured_timezone, default_home
+from ..core.host import Host
+from ..services.profile import Profile, configured_timezone, default_home
 from . import guarded
 
 Context = Callable[[], Any]
 """Gives Hermes' PluginContext."""
-
-
-class Profiles:
-    def __init__(self, ctx: Any) -> None:
-        self._ctx = ctx
-        self._engines: dict[Path, Engine] = {}
-        self._lock = threading.Lock()
-
-    def engine(self, profile: str = "") -> Engine:
-        """The engine of the named profile, or of the one that is active on this thread."""
-        home = home_of(profile) or active_home()
-        with self._lock:
-            if home not in self._engines:
-                self._engines[home] = Engine(Workspace.at(home, _host(home, lambda: self._ctx)))
-            return self._engines[home]
 
 
 def active_home() -> Path:
@@ -45,13 +28,13 @@ def home_of(profile: str) -> Path | None:
     return Path(home) if home and Path(home).is_dir() else None
 
 
-def standalone_workspace() -> Workspace:
+def standalone_profile() -> Profile:
     """For `hermes-attune`: with Hermes' services if it is installed here, else without."""
     home = default_home()
     if importlib.util.find_spec("hermes_cli") is None:
-        return Workspace.at(home)
+        return Profile.at(home)
     os.environ["HERMES_HOME"] = str(home)
-    return Workspace.at(home, _host(home, _standalone_context))
+    return profile_at(home, _standalone_context)
 
 
 @functools.cache
@@ -64,7 +47,7 @@ def _standalone_context() -> Any:
     return PluginContext(PluginManifest(name="attune"), manager)
 
 
-def _host(home: Path, context: Context) -> Host:
+def profile_at(home: Path, context: Context) -> Profile:
     def model(messages: Sequence[Mapping[str, str]], *, timeout: float) -> str:
         from .model import complete
 
@@ -80,4 +63,5 @@ def _host(home: Path, context: Context) -> Host:
 
         return call_tool(context(), name, arguments)
 
-    return Host(home, model, search, tools, timezone=lambda: configured_timezone(home))
+    host = Host(home, model, search, tools, timezone=lambda: configured_timezone(home))
+    return Profile.at(home, host)

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
-from ..turn import Turn
+from ..core.turn import Turn
 
 current_turn: ContextVar[tuple[str, str]] = ContextVar("attune_turn", default=("", "cli"))
 """The id and platform of the turn being prepared, for the threads that it starts."""

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..host import Unavailable
-from ..speaker import LOCAL_PLATFORMS
+from ..core.host import Unavailable
+from ..core.speaker import LOCAL_PLATFORMS
 from . import guarded, running
 
 TOOL = "web_search"

@@ -6,14 +6,14 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
-from ..speaker import LOCAL_PLATFORMS
-from ..text.history import text_of
-from ..turn import Turn
+from ..core.speaker import LOCAL_PLATFORMS, REVIEW, is_one_to_one
+from ..core.turn import Turn
+from ..formats.messages import text_of
 from . import guarded
 
 
 def build_turn(hook: Mapping[str, Any]) -> Turn:
-    platform = platform_of(hook)
+    platform = str(hook.get("platform") or "").lower()
     history = hook.get("conversation_history") or []
     if history and history[-1].get("role") == "user":
         history = history[:-1]  # Hermes has already added this message
@@ -37,17 +37,14 @@ def build_turn(hook: Mapping[str, Any]) -> Turn:
     )
 
 
-def platform_of(hook: Mapping[str, Any]) -> str:
-    """Hermes' platform, but `review`, `kanban` or `background` for such work."""
+def kind_of(hook: Mapping[str, Any]) -> str:
+    """Automated work that Hermes runs under a person's platform. Empty for anything else."""
     if is_review_fork():
-        return "review"
-    platform = str(hook.get("platform") or "").lower()
-    if platform in LOCAL_PLATFORMS and os.environ.get("HERMES_KANBAN_TASK"):
-        return "kanban"
+        return REVIEW
+    if str(hook.get("platform")).lower() in LOCAL_PLATFORMS:
+        return "kanban" if os.environ.get("HERMES_KANBAN_TASK") else ""
     # Hermes does not say which chat started a /background task, so no mute could apply to it.
-    if platform not in LOCAL_PLATFORMS and str(hook.get("session_id")).startswith("bg_"):
-        return "background"
-    return platform
+    return "background" if str(hook.get("session_id")).startswith("bg_") else ""
 
 
 def is_review_fork() -> bool:
@@ -55,13 +52,6 @@ def is_review_fork() -> bool:
     return threading.current_thread().name.startswith("bg-review") or bool(
         guarded.call("tools.skill_provenance", "is_background_review")
     )
-
-
-def true_chat_type(platform: str, chat_id: str, claimed: str) -> str:
-    """Slack's group messages and ntfy's topics claim to be one-to-one."""
-    if claimed == "dm" and (platform == "ntfy" or (platform == "slack" and chat_id[:1] != "D")):
-        return "group"
-    return claimed
 
 
 def _chat_of(platform: str, chat_id: str, sender_id: str) -> tuple[str, bool]:
@@ -74,13 +64,13 @@ def _chat_of(platform: str, chat_id: str, sender_id: str) -> tuple[str, bool]:
     if not found:
         return "", False
     claimed, _, rest = rest.partition(":")
-    chat_type = true_chat_type(platform, chat_id, claimed)
-    if chat_type == "dm":
-        return chat_type, False
+    if claimed == "dm":
+        direct = is_one_to_one(platform, chat_id, claimed)
+        return claimed if direct else "group", not direct
     rest = rest.removeprefix(chat_id)
     if thread_id := _session_variable("THREAD_ID"):
         rest = rest.removeprefix(f":{thread_id}")
-    return chat_type, claimed == "dm" or not (rest and sender_id)
+    return claimed, not (rest and sender_id)
 
 
 def _session_variable(name: str) -> str:

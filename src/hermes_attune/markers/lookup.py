@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import unescape
 
-from ..host import Host
+from ..core.host import Host
 from ..text.safe import quote_safe
 from .answers import read_terms
 from .parser import Marker

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from ..text.history import Message, text_of, without_notes
+from ..formats.transcript import Exchange
 from ..text.safe import without_secrets
-from ..text.wrappers import unwrap
 from .parser import Marker
 
 RECENT_MESSAGES = 4
 MESSAGE_CHARS = 400
-_LOOK_BACK = 60
 
 INSTRUCTIONS = (
     "Someone cannot recall a name and has described it. Reply with the exact name or term only. "
@@ -50,19 +48,15 @@ def build_prompt(marker: Marker, conversation: Sequence[str] = ()) -> list[dict[
     return [*messages, {"role": "user", "content": _question(marker, conversation)}]
 
 
-def recent_conversation(history: Sequence[Message]) -> list[str]:
+def recent_conversation(history: Sequence[Exchange]) -> list[str]:
     """The last few things said, oldest first. No tool output, notes or system text."""
-    lines: list[str] = []
-    for message in reversed(history[-_LOOK_BACK:]):
-        role, text = message.get("role"), text_of(message.get("content"))
-        if role not in ("user", "assistant"):
-            continue
-        said = unwrap(text) if role == "user" else without_notes(text)
-        if said and said.strip():
-            lines.append(f"{role.title()}: {_abridged(said)}")
-            if len(lines) == RECENT_MESSAGES:
-                break
-    return lines[::-1]
+    said = [
+        (role, text)
+        for each in history[-2 * RECENT_MESSAGES :]
+        for role, texts in (("User", [each.typed]), ("Assistant", each.said))
+        for text in filter(None, texts)
+    ]
+    return [f"{role}: {_abridged(text)}" for role, text in said[-RECENT_MESSAGES:]]
 
 
 def _abridged(text: str) -> str:

@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, tzinfo
 from typing import Any
 
-from ..alert import Alert
+from ..core.alert import Alert
+from ..services.profile import Profile
+from ..store import keys
 from ..store.mutes import all_muted
 from ..text.safe import quote_safe
-from ..workspace import Workspace
 from . import outbox
-from .news import ALERTS_PER_MESSAGE, Findings, Ledger, fact_of
+from .alert_log import ALERTS_PER_MESSAGE, Findings, Ledger, fact_of
 from .snooze import is_snoozed
 
 MAX_ALERT_CHARS = 160
-_KEY = "proactive:alerts"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Delivery:
 
 
 def claim_due(
-    workspace: Workspace,
+    profile: Profile,
     findings: Findings,
     audience: Audience,
     now: float,
@@ -49,13 +49,13 @@ def claim_due(
 
     Raises StoreError: with no record of what was said, saying anything could nag.
     """
-    settings = workspace.settings().proactive
+    settings = profile.settings().proactive
     local = datetime.fromtimestamp(now, zone)
-    hushed = local.time() in settings.quiet_hours or _wants_quiet(workspace, audience, now)
+    hushed = local.time() in settings.quiet_hours or _wants_quiet(profile, audience, now)
     due: list[tuple[str, Alert]] = []
 
     def decide(saved: dict[str, Any] | None) -> dict[str, Any]:
-        ledger = Ledger(**saved or {})
+        ledger = keys.load(Ledger, saved or {})
         if delivery:
             ledger.settle_last_message(undelivered=delivery.last_one_failed)
         news = [
@@ -71,21 +71,19 @@ def claim_due(
                 ledger.last_message = [[source, fact_of(alert)] for source, alert in due]
         return asdict(ledger)
 
-    workspace.store.update(_KEY, decide, patient=True)
+    profile.store.update(keys.ALERT_LOG, decide, patient=True)
     return due
 
 
-def compose(
-    workspace: Workspace, alerts: Sequence[Alert], people: Sequence[str], now: float
-) -> str:
+def compose(profile: Profile, alerts: Sequence[Alert], people: Sequence[str], now: float) -> str:
     """One message, which is kept for the next turn of each of `people`."""
     texts = [quote_safe(alert.text, MAX_ALERT_CHARS) for alert in alerts]
     for person in people:
-        outbox.keep(workspace.store, person, texts, now)
+        outbox.keep(profile.store, person, texts, now)
     return "\n".join(outbox.numbered(texts))
 
 
-def _wants_quiet(workspace: Workspace, audience: Audience, now: float) -> bool:
-    if (audience.person, audience.chat) in all_muted(workspace.store):
+def _wants_quiet(profile: Profile, audience: Audience, now: float) -> bool:
+    if (audience.person, audience.chat) in all_muted(profile.store):
         return True
-    return any(is_snoozed(workspace.store, person, now) for person in audience.people)
+    return any(is_snoozed(profile.store, person, now) for person in audience.people)

@@ -2,32 +2,32 @@
 
 from collections.abc import Sequence
 
-from ..alert import Alert
-from ..briefing import Contribution, Item, Priority
-from ..moment import Moment
-from .etiquette import OfferRecord
+from ..core.alert import Alert
+from ..core.briefing import Contribution, Item, Priority
+from ..services.context import TurnContext
+from .cooldowns import OfferRecord
 from .offers import Offer, candidates
 from .outbox import unanswered
+from .repeated_errors import Work
 from .replies import outcome_of
 from .snooze import is_snoozed
-from .stretch import advance
-from .struggle import Work
+from .work_session import advance
 
 
-def help_in_turn(moment: Moment, conditions: Sequence[Alert], work: Work) -> Contribution:
-    part = Contribution(items=unanswered(moment))
-    if not moment.speaker.learns:
+def help_in_turn(context: TurnContext, conditions: Sequence[Alert], work: Work) -> Contribution:
+    part = Contribution(items=unanswered(context))
+    if not context.speaker.learns:
         return part  # with no record of who was offered what, an offer would nag
-    store, speaker, now = moment.store, moment.speaker, moment.turn.now
-    stretch = advance(moment)
+    store, speaker, now = context.store, context.speaker, context.turn.now
+    stretch = advance(context)
     record = OfferRecord.load(store, speaker)
     answering = record.open_chat == speaker.chat and not stretch.retried
     if answering:
-        record.settle(outcome_of(moment.words), now)
+        record.settle(outcome_of(context.words), now)
         record.save(store, speaker)
 
     def hindrance(offer: Offer) -> str:
-        if offer.kind in moment.settings.proactive.disabled:
+        if offer.kind in context.settings.proactive.disabled:
             return "turned off in proactive.disabled"
         if objection := record.objection(offer, now):
             return objection
@@ -37,17 +37,17 @@ def help_in_turn(moment: Moment, conditions: Sequence[Alert], work: Work) -> Con
             return "snoozed"
         return "one offer at a time" if part.items else ""
 
-    for offer in candidates(moment, conditions, stretch, work):
+    for offer in candidates(context, conditions, stretch, work):
         if reason := hindrance(offer):
             part.dropped.setdefault(f"offer:{offer.kind}", reason)
         else:
-            part.items.append(_item(offer, record, moment))
+            part.items.append(_item(offer, record, context))
     return part
 
 
-def _item(offer: Offer, record: OfferRecord, moment: Moment) -> Item:
+def _item(offer: Offer, record: OfferRecord, context: TurnContext) -> Item:
     def remember() -> None:
-        record.note(offer, moment.speaker.chat, moment.turn.now)
-        record.save(moment.store, moment.speaker)
+        record.note(offer, context.speaker.chat, context.turn.now)
+        record.save(context.store, context.speaker)
 
     return Item(f"offer:{offer.kind}", offer.line, Priority.OFFER, on_sent=remember)

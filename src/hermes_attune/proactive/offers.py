@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from ..alert import Alert
-from ..moment import Moment
+from ..core.alert import Alert
+from ..services.context import TurnContext
 from ..text.safe import in_quotes, quote_safe
-from .stretch import Stretch
-from .struggle import Work
+from .repeated_errors import Work
+from .work_session import Stretch
 
 MEETING_WITHIN_S = 15 * 60
 LONG_JOB_S = 20 * 60
@@ -38,35 +38,35 @@ class Offer:
 
 
 def candidates(
-    moment: Moment, conditions: Sequence[Alert], stretch: Stretch, work: Work
+    context: TurnContext, conditions: Sequence[Alert], stretch: Stretch, work: Work
 ) -> Iterator[Offer]:
     def holding(kind: str) -> list[Alert]:
         return [condition for condition in conditions if condition.kind == kind]
 
     if stretch.seconds >= LONG_JOB_S or work.tool_results >= LONG_JOB_TOOL_RESULTS:
         for meeting in holding("meeting"):
-            if meeting.due and 0 < meeting.due - moment.turn.now <= MEETING_WITHIN_S:
+            if meeting.due and 0 < meeting.due - context.turn.now <= MEETING_WITHIN_S:
                 yield _about(meeting)
     if work.failing:
         yield from (_about(disk) for disk in holding("disk") if not disk.lingering)
-    if stuck := _stuck(moment, stretch, work):
+    if stuck := _stuck(context, stretch, work):
         yield stuck
-    if _PREOCCUPIED & moment.signals.keys():
+    if _PREOCCUPIED & context.signals.states.keys():
         return
     if stretch.between_tasks or (stretch.task_turns >= CI_WAITS_TURNS and not work.failing):
-        yield from (_about(run) for run in holding("ci") if _is_here(run, moment.turn.cwd))
+        yield from (_about(run) for run in holding("ci") if _is_here(run, context.turn.cwd))
     if stretch.between_tasks:
         yield from map(_about, holding("review"))
 
 
-def _stuck(moment: Moment, stretch: Stretch, work: Work) -> Offer | None:
+def _stuck(context: TurnContext, stretch: Stretch, work: Work) -> Offer | None:
     if stretch.between_tasks:
         return None
     enough = STUCK_REQUESTS - (stretch.seconds >= STUCK_S)
     error, requests = work.persistent_error()
     if min(requests, stretch.task_turns + 1) >= enough:
         return _offer("stuck", str(error), "The same error has outlasted several attempts.")
-    if stretch.setbacks >= enough and "frustration" in moment.signals:
+    if stretch.setbacks >= enough and "frustration" in context.signals.states:
         task = f"{stretch.started_at}:{stretch.turns - stretch.task_turns}"
         return _offer("stuck", task, "Several attempts at this have failed.")
     return None

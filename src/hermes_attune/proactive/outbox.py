@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from ..briefing import Item, Priority
-from ..moment import Moment
-from ..store import Store
-from ..text.history import answered_turns
+from ..core.briefing import Item, Priority
+from ..services.context import TurnContext
+from ..store import Store, keys
 
 ANSWERABLE_FOR_S = 24 * 3_600
 KEPT_MESSAGES = 2
-_KEY = "proactive:outbox"
 
 
 def numbered(texts: Sequence[str]) -> list[str]:
@@ -20,29 +18,29 @@ def numbered(texts: Sequence[str]) -> list[str]:
 def keep(store: Store, person: str, texts: Sequence[str], now: float) -> None:
     waiting = [
         message
-        for message in store.get(_KEY, [], person=person)
+        for message in store.get(keys.OUTBOX, [], person=person)
         if "carried_at" not in message and message["texts"] != list(texts)
     ]
     messages = [*waiting, {"at": now, "texts": list(texts)}][-KEPT_MESSAGES:]
-    store.put(_KEY, messages, person=person, ttl=ANSWERABLE_FOR_S)
+    store.put(keys.OUTBOX, messages, person=person)
 
 
-def unanswered(moment: Moment) -> list[Item]:
+def unanswered(context: TurnContext) -> list[Item]:
     """The alerts that this owner was sent since their last turn, newest first."""
-    store, person = moment.store, moment.speaker.person
-    messages = store.get(_KEY, [], person=person) if moment.speaker.private else []
+    store, person = context.store, context.speaker.person
+    messages = store.get(keys.OUTBOX, [], person=person) if context.speaker.private else []
     if not messages:
         return []
     # A turn that comes back to the same point in the conversation has lost the note.
-    point = [moment.turn.session_id, answered_turns(moment.turn.history)]
+    point = [context.turn.session_id, context.transcript.answered_turns]
 
     def mark_carried() -> None:
         carried = [{"carried_at": point, **message} for message in messages]
-        store.put(_KEY, carried, person=person, ttl=ANSWERABLE_FOR_S)
+        store.put(keys.OUTBOX, carried, person=person)
 
     items: list[Item] = []
     for message in reversed(messages):
-        age = moment.turn.now - message["at"]
+        age = context.turn.now - message["at"]
         if age < ANSWERABLE_FOR_S and message.get("carried_at", point) == point:
             line = (
                 f"Alert sent to the user {_ago(age)}, which they may be answering "

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from .fields import Place, Problem, integer, list_of, person, section, setting
+from .fields import KeyPath, Problem, integer, list_of, person, section, setting
 from .markers import MarkerSettings
 from .proactive import ProactiveSettings
 from .routing import RoutingSettings
@@ -25,7 +25,7 @@ class Settings:
 
 def parse_settings(raw: object) -> Settings:
     """Never raises: each wrong value keeps its default and is listed in `problems`."""
-    place = Place()
+    place = KeyPath()
     settings = place.attempt(section(Settings), {} if raw is None else raw) or Settings()
     problems = (replace(each, key=each.key or "settings") for each in place.problems)
     return replace(settings, problems=tuple(problems))

@@ -6,20 +6,20 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .fields import Invalid, Place, boolean, list_of, normal_key, number, section, setting, text
+from .fields import Invalid, KeyPath, boolean, list_of, normal_key, number, section, setting, text
 from .source_options import SourceOptions
 
 NAME = re.compile(r"\w[\w.-]{0,39}")
 
 
-def _name(value: object, place: Place) -> str:
+def _name(value: object, place: KeyPath) -> str:
     name = normal_key(text(value, place))
     if not NAME.fullmatch(name):
         raise Invalid("use up to 40 letters, digits and underscores")
     return name
 
 
-def _command(value: object, place: Place) -> tuple[str, ...]:
+def _command(value: object, place: KeyPath) -> tuple[str, ...]:
     if isinstance(value, list | tuple):
         # An empty argument counts, and YAML reads a bare `true` as a switch.
         return tuple(
@@ -31,7 +31,7 @@ def _command(value: object, place: Place) -> tuple[str, ...]:
     return parts
 
 
-def _arguments(value: object, place: Place) -> Mapping[str, Any]:
+def _arguments(value: object, place: KeyPath) -> Mapping[str, Any]:
     try:
         parsed = json.loads(value if isinstance(value, str) else json.dumps(value, default=str))
     except (ValueError, TypeError):
@@ -41,7 +41,7 @@ def _arguments(value: object, place: Place) -> Mapping[str, Any]:
     return parsed
 
 
-def _topic(value: object, place: Place) -> str:
+def _topic(value: object, place: KeyPath) -> str:
     return normal_key(text(value, place))
 
 
@@ -66,10 +66,12 @@ class CustomOptions(SourceOptions):
 _fields = section(CustomOptions, switch=True)
 
 
-def parse_custom(value: object, place: Place, taken: Collection[str]) -> tuple[CustomOptions, ...]:
+def parse_custom(
+    value: object, place: KeyPath, taken: Collection[str]
+) -> tuple[CustomOptions, ...]:
     names = set(taken)
 
-    def parse(entry: object, place: Place) -> CustomOptions:
+    def parse(entry: object, place: KeyPath) -> CustomOptions:
         problems_before = len(place.problems)
         options = _fields({"entry_point": entry} if isinstance(entry, str) else entry, place)
         if len(place.problems) > problems_before:

@@ -31,14 +31,14 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Place:
+class KeyPath:
     """Where a value stands in the settings, and the list that collects the problems."""
 
     key: str = ""
     problems: list[Problem] = field(default_factory=list)
 
-    def child(self, name: object) -> "Place":
-        return Place(f"{self.key}.{name}" if self.key else str(name), self.problems)
+    def child(self, name: object) -> "KeyPath":
+        return KeyPath(f"{self.key}.{name}" if self.key else str(name), self.problems)
 
     def reject(self, value: object, fix: str) -> None:
         secret = any(word in self.key.rpartition(".")[2].lower() for word in _SECRET_KEYS)
@@ -53,7 +53,7 @@ class Place:
             return None
 
 
-Parser = Callable[[object, Place], T]
+Parser = Callable[[object, KeyPath], T]
 
 
 def setting(default: T, parse: Parser[T]) -> T:
@@ -69,7 +69,7 @@ def section(cls: type[T], *, switch: bool = False) -> Parser[T]:
     fields = dataclasses.fields(cls)  # type: ignore[arg-type]
     parsers = {each.name: each.metadata["parse"] for each in fields if "parse" in each.metadata}
 
-    def parse(value: object, place: Place) -> T:
+    def parse(value: object, place: KeyPath) -> T:
         value = from_json(value)
         if "enabled" in parsers and not isinstance(value, Mapping):
             value = {"enabled": boolean(value, place)}
@@ -92,7 +92,7 @@ def section(cls: type[T], *, switch: bool = False) -> Parser[T]:
     return parse
 
 
-def boolean(value: object, place: Place) -> bool:
+def boolean(value: object, place: KeyPath) -> bool:
     switch = as_switch(value)
     if switch is None:
         raise Invalid("use true or false")
@@ -104,14 +104,14 @@ def as_switch(value: object) -> bool | None:
     return word in _TRUE if word in _TRUE | _FALSE else None
 
 
-def text(value: object, place: Place) -> str:
+def text(value: object, place: KeyPath) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise Invalid("use text, in quotes if it reads like true, false or a list")
     return str(value).strip()
 
 
 def number(lowest: float, highest: float) -> Parser[float]:
-    def parse(value: object, place: Place) -> float:
+    def parse(value: object, place: KeyPath) -> float:
         try:
             parsed = float(str(value))
         except ValueError:
@@ -124,7 +124,7 @@ def number(lowest: float, highest: float) -> Parser[float]:
 
 
 def integer(lowest: int, highest: int) -> Parser[int]:
-    def parse(value: object, place: Place) -> int:
+    def parse(value: object, place: KeyPath) -> int:
         try:
             parsed = number(lowest, highest)(value, place)
         except Invalid:
@@ -137,7 +137,7 @@ def integer(lowest: int, highest: int) -> Parser[int]:
 
 
 def choice(*options: str) -> Parser[str]:
-    def parse(value: object, place: Place) -> str:
+    def parse(value: object, place: KeyPath) -> str:
         word = "off" if value is False else normal_key(value)  # YAML reads `off` as false
         if word not in options:
             raise Invalid(f"use one of: {', '.join(options)}")
@@ -152,7 +152,7 @@ def list_of(parse_item: Parser[T], *, commas: bool = True) -> Parser[tuple[T, ..
     With `commas`, a plain string is split at them; without, it is one item.
     """
 
-    def parse(value: object, place: Place) -> tuple[T, ...]:
+    def parse(value: object, place: KeyPath) -> tuple[T, ...]:
         items = _as_list(value, commas)
         parsed = (
             place.child(index).attempt(parse_item, item)
@@ -165,7 +165,7 @@ def list_of(parse_item: Parser[T], *, commas: bool = True) -> Parser[tuple[T, ..
 
 
 def mapping_of(parse_value: Parser[T]) -> Parser[Mapping[str, T]]:
-    def parse(value: object, place: Place) -> Mapping[str, T]:
+    def parse(value: object, place: KeyPath) -> Mapping[str, T]:
         value = from_json(value)
         if not isinstance(value, Mapping):
             raise Invalid("use a mapping of names to values")
@@ -178,7 +178,7 @@ def mapping_of(parse_value: Parser[T]) -> Parser[Mapping[str, T]]:
     return parse
 
 
-def person(value: object, place: Place) -> str:
+def person(value: object, place: KeyPath) -> str:
     """`local`, or `platform:id`."""
     platform, _, sender = (part.strip() for part in text(value, place).partition(":"))
     if platform.lower() == "local" and not sender:

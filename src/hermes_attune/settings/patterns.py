@@ -11,7 +11,7 @@ from importlib import import_module
 from itertools import filterfalse, takewhile
 from typing import Any
 
-from .fields import Invalid, Place, text
+from .fields import Invalid, KeyPath, text
 
 MAX_PATTERN_CHARS = 300
 WINDOW_CHARS = 400
@@ -27,7 +27,7 @@ _compiler: Any = import_module("re._compiler")
 Characters = frozenset[str]
 
 
-def pattern(value: object, place: Place) -> re.Pattern[str]:
+def pattern(value: object, place: KeyPath) -> re.Pattern[str]:
     source = text(value, place).replace("’", "'")
     if len(source) > MAX_PATTERN_CHARS:
         raise Invalid(f"keep a pattern within {MAX_PATTERN_CHARS} characters")

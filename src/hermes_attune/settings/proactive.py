@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import time
 
-from .fields import Invalid, Place, boolean, choice, integer, list_of, setting
+from .fields import Invalid, KeyPath, boolean, choice, integer, list_of, setting
 
 KINDS = ("stuck", "meeting", "ci", "review", "disk", "battery", "drowsiness", "load")
 _CLOCK = r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?"
@@ -24,7 +24,7 @@ class QuietHours:
         return clock >= self.start or clock < self.end
 
 
-def _quiet_hours(value: object, place: Place) -> QuietHours:
+def _quiet_hours(value: object, place: KeyPath) -> QuietHours:
     written = str(value).strip().lower()
     if written in ("", "false", "off", "none"):
         return QuietHours()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 from urllib.parse import urlsplit
 
-from .fields import Invalid, Parser, Place, boolean, choice, list_of, number, setting, text
+from .fields import Invalid, KeyPath, Parser, boolean, choice, list_of, number, setting, text
 from .source_options import Question, SourceOptions
 
 CALDAV_PASSWORD = "ATTUNE_CALDAV_PASSWORD"
@@ -21,7 +21,7 @@ HOME_ASSISTANT_TOKEN = "ATTUNE_HASS_TOKEN"
 def _address(*schemes: str, bare: str = "") -> Parser[str]:
     """A URL with one of `schemes`. A host alone gets the scheme `bare`, if there is one."""
 
-    def parse(value: object, place: Place) -> str:
+    def parse(value: object, place: KeyPath) -> str:
         written = text(value, place)
         if not written or "${" in written:
             return written
@@ -39,19 +39,19 @@ def _address(*schemes: str, bare: str = "") -> Parser[str]:
     return parse
 
 
-def _email(value: object, place: Place) -> str:
+def _email(value: object, place: KeyPath) -> str:
     address = text(value, place).lower().removeprefix("mailto:")
     if not re.fullmatch(r"[^@\s]+@[^@\s]+", address):
         raise Invalid("use an email address")
     return address
 
 
-def _place(value: object, place: Place) -> str:
+def _place(value: object, place: KeyPath) -> str:
     parts = value if isinstance(value, list | tuple) else [value]  # `[53.8, -1.55]` in YAML
     return ", ".join(text(part, place) for part in parts)
 
 
-def _entity(value: object, place: Place) -> str:
+def _entity(value: object, place: KeyPath) -> str:
     entity = text(value, place).lower()
     if not re.fullmatch(r"[a-z0-9_]+\.[a-z0-9_]+", entity):
         raise Invalid("use a Home Assistant entity id, such as sensor.sleep_score")

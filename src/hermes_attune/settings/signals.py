@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..labels import STATES
+from ..core.labels import STATES
 from ..text.safe import quote_safe
 from .fields import (
     Invalid,
-    Place,
+    KeyPath,
     boolean,
     list_of,
     mapping_of,
@@ -24,14 +24,14 @@ MAX_NUDGE_CHARS = 400
 _patterns = list_of(pattern, commas=False)
 
 
-def _nudge(value: object, place: Place) -> str:
+def _nudge(value: object, place: KeyPath) -> str:
     written = text(value, place)
     if len(written) > MAX_NUDGE_CHARS:
         raise Invalid(f"keep a nudge within {MAX_NUDGE_CHARS} characters")
     return quote_safe(written, MAX_NUDGE_CHARS)
 
 
-def _name(value: object, place: Place) -> str:
+def _name(value: object, place: KeyPath) -> str:
     return normal_key(text(value, place))
 
 
@@ -44,7 +44,7 @@ class CustomState:
 _custom_fields = section(CustomState)
 
 
-def _custom_state(value: object, place: Place) -> CustomState:
+def _custom_state(value: object, place: KeyPath) -> CustomState:
     problems_before = len(place.problems)
     state = _custom_fields(value, place)
     if not (state.patterns and state.nudge) and len(place.problems) == problems_before:
@@ -60,7 +60,7 @@ class SignalSettings:
     topics: Mapping[str, tuple[re.Pattern[str], ...]] = setting({}, mapping_of(_patterns))
 
 
-def parse_signals(value: object, place: Place) -> SignalSettings:
+def parse_signals(value: object, place: KeyPath) -> SignalSettings:
     signals = section(SignalSettings)(value, place)
     known = [*STATES, *signals.custom, "all"]
     for name in signals.disabled:

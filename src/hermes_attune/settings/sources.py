@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from .custom_sources import CustomOptions, parse_custom
-from .fields import Place, boolean, integer, mapping_of, number, section, setting, text
+from .fields import KeyPath, boolean, integer, mapping_of, number, section, setting, text
 from .service_sources import (
     ActivityOptions,
     CalendarOptions,
@@ -45,7 +45,7 @@ class RecallOptions(SourceOptions):
     SETUP: ClassVar[tuple[Question, ...]] = ()
 
 
-def _custom(value: object, place: Place) -> tuple[CustomOptions, ...]:
+def _custom(value: object, place: KeyPath) -> tuple[CustomOptions, ...]:
     return parse_custom(value, place, taken=BUILT_IN)
 
 

@@ -8,9 +8,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..text.history import Message, text_of, without_notes
+from ..formats.transcript import Exchange
 from ..text.tokens import words_of
-from ..text.wrappers import unwrap
 from .scope import word_set
 
 ASKED_AGAIN = "the same request again"
@@ -25,7 +24,6 @@ _LOGITS = {
     FIX_CORRECTED: 1.8,
     TOOLS_FAILED: 1.0,
 }
-_MESSAGES_BACK = 60
 _READ_CHARS = 600
 _FAILURES_IN_A_ROW = 3
 _LEAST_REQUEST_WORDS = 3
@@ -65,14 +63,12 @@ _CORRECTION = re.compile(
     r"(?:no|nope|wrong|nein|não|нет)[,.!]|(?:that|this|it)(?:'?s| is) (?:not|wrong)"
     r"|you (?:didn'?t|did not|haven'?t|missed|forgot)|不对|不是|違う"
 )
-_TOOL_FAILURE = re.compile(
-    r'"exit_code": ?-?[1-9]|"error": ?(?:"[^"]|\{|true)|"success": ?false|\A(?:Error|Traceback)\b'
-)
 
 
-def evidence_of(words: str, history: Sequence[Message]) -> dict[str, float]:
+def evidence_of(words: str, history: Sequence[Exchange]) -> dict[str, float]:
     """Each finding, worded as a cue, with what it adds to the logit."""
-    requests, reply, results = _last_turns(history)
+    requests = [each.typed for each in history[-4:] if each.answered][:-3:-1]
+    reply, calls = history[-1].reply, history[-1].calls[-_FAILURES_IN_A_ROW:]
     found = []
     if repeats := _repeats(words, requests):
         found.append(ASKED_AGAIN if repeats == 1 else ASKED_THRICE)
@@ -80,31 +76,9 @@ def evidence_of(words: str, history: Sequence[Message]) -> dict[str, float]:
     answer = FIX_FAILED if _FAILED.search(said) else _CORRECTION.match(said) and FIX_CORRECTED
     if answer and (_CLAIM.search(_plain(reply)) or _CLAIM.search(_plain(reply[-_READ_CHARS:]))):
         found.append(answer)
-    if len(results) == _FAILURES_IN_A_ROW and all(map(_is_failure, results)):
+    if sum(call.status == "failed" for call in calls) == _FAILURES_IN_A_ROW:
         found.append(TOOLS_FAILED)
     return {finding: _LOGITS[finding] for finding in found}
-
-
-def _last_turns(history: Sequence[Message]) -> tuple[list[str], str, list[str]]:
-    """The last two requests that were answered; the last turn's reply and final tool results."""
-    requests: list[str] = []
-    results: list[str] = []
-    reply, answered, in_last_turn = "", False, True
-    for message in reversed(history[-_MESSAGES_BACK:]):
-        role, content = message.get("role"), message.get("content")
-        if role == "user":
-            if answered:
-                requests.append(text_of(content))
-            answered = in_last_turn = False
-            if len(requests) == 2:
-                break
-        elif role == "assistant":
-            answered = True
-            if in_last_turn and not reply:
-                reply = text_of(content)
-        elif role == "tool" and in_last_turn and len(results) < _FAILURES_IN_A_ROW:
-            results.append(text_of(content))
-    return requests, reply, results
 
 
 def _repeats(words: str, requests: list[str]) -> int:
@@ -114,8 +88,7 @@ def _repeats(words: str, requests: list[str]) -> int:
         return 0
     count = 0
     for request in requests:
-        typed = unwrap(without_notes(request[: 4 * _READ_CHARS])) or ""
-        then = _content_of(typed[:_READ_CHARS])
+        then = _content_of(request[:_READ_CHARS])
         # A changed word or number makes a new request; an added word may only be insistence.
         if not then <= now or len(then) < _SAME_SHARE * len(now) - 1 or not then:
             break
@@ -130,10 +103,3 @@ def _content_of(text: str) -> frozenset[str]:
 
 def _plain(text: str) -> str:
     return text[:_READ_CHARS].lower().replace("’", "'")
-
-
-def _is_failure(result: str) -> bool:
-    return bool(
-        _TOOL_FAILURE.search(result, 0, _READ_CHARS)
-        or _TOOL_FAILURE.search(result, max(0, len(result) - _READ_CHARS))
-    )

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from ..labels import STATES, TOPICS
+from ..core.labels import STATES, TOPICS
+from ..formats.transcript import Exchange
 from ..text.linear import probability
 from .conversation import evidence_of
 from .cues import Cues
@@ -34,7 +34,7 @@ class Reading:
 def read(
     words: str,
     *,
-    history: Sequence[Mapping[str, Any]] = (),
+    history: Sequence[Exchange] = (),
     shout_habit: float = 0.0,
     marked_wrong: Mapping[str, int] = {},
 ) -> Reading:

@@ -1,19 +1,18 @@
 """A person's word that a nudge was mistaken."""
 
-from ..speaker import Speaker
-from ..store import Store, journal
+from ..core.speaker import Speaker
+from ..store import Store, journal, keys
 
 NUDGE_PREFIX = "nudge:"
-_KEY = "marked_wrong"
 _TURNS_BACK = 20
 
 
 def marked_wrong(store: Store, speaker: Speaker) -> dict[str, int]:
-    return store.get(_KEY, {}, person=speaker.person) if speaker.person else {}
+    return store.get(keys.MARKED_WRONG, {}, person=speaker.person) if speaker.person else {}
 
 
 def clear(store: Store, speaker: Speaker) -> None:
-    store.delete(_KEY, person=speaker.person)
+    store.delete(keys.MARKED_WRONG, person=speaker.person)
 
 
 def last_nudged(store: Store, speaker: Speaker) -> list[str]:
@@ -32,5 +31,5 @@ def mark_wrong(store: Store, speaker: Speaker, states: list[str]) -> None:
         counts = counts or {}
         return counts | {state: counts.get(state, 0) + 1 for state in states}
 
-    store.update(_KEY, count, person=speaker.person, patient=True)
-    store.delete("mood", person=speaker.person, chat=speaker.chat)
+    store.update(keys.MARKED_WRONG, count, person=speaker.person, patient=True)
+    store.delete(keys.MOOD, person=speaker.person, chat=speaker.chat)

@@ -3,8 +3,8 @@
 import zlib
 from dataclasses import asdict, dataclass
 
-from ..moment import Moment
-from ..text.history import answered_turns
+from ..services.context import TurnContext
+from ..store import keys
 
 FADE_PER_TURN = 0.7
 HALF_LIFE_S = 30 * 60
@@ -12,7 +12,6 @@ PERSISTING = 0.4
 """Reached by frustration one or two messages ago, within about 25 or 9 minutes."""
 HABIT_RATE = 0.15
 _NEGLIGIBLE = 0.02
-_KEY = "mood"
 
 
 @dataclass(frozen=True)
@@ -34,43 +33,45 @@ class Mood:
         )
 
 
-def recall(moment: Moment) -> Mood:
+def recall(context: TurnContext) -> Mood:
     """The mood that this message arrives into."""
-    speaker = moment.speaker
+    speaker = context.speaker
     saved = (
-        None if speaker.shared else moment.store.get(_KEY, person=speaker.person, chat=speaker.chat)
+        None
+        if speaker.shared
+        else context.store.get(keys.MOOD, person=speaker.person, chat=speaker.chat)
     )
     if not saved:
         return Mood()
-    retried = _replaces(moment, *saved["message"])
-    mood = Mood(**saved["before" if retried else "after"])
-    if saved["session"] != moment.turn.session_id:
+    retried = _replaces(context, *saved["message"])
+    mood = keys.load(Mood, saved["before" if retried else "after"])
+    if saved["session"] != context.turn.session_id:
         return Mood(shout_habit=mood.shout_habit)
-    fading = 0.5 ** (max(0.0, moment.turn.now - saved["at"]) / HALF_LIFE_S)
+    fading = 0.5 ** (max(0.0, context.turn.now - saved["at"]) / HALF_LIFE_S)
     return Mood(mood.heat * fading * (1 if retried else FADE_PER_TURN), mood.shout_habit)
 
 
-def remember(moment: Moment, before: Mood, after: Mood) -> None:
-    speaker = moment.speaker
+def remember(context: TurnContext, before: Mood, after: Mood) -> None:
+    speaker = context.speaker
     if speaker.shared or max(before.heat, after.heat, after.shout_habit) < _NEGLIGIBLE:
         return
     saved = {
         "before": asdict(before),
         "after": asdict(after),
-        "message": _identity(moment),
-        "session": moment.turn.session_id,
-        "at": moment.turn.now,
+        "message": _identity(context),
+        "session": context.turn.session_id,
+        "at": context.turn.now,
     }
-    ttl = moment.settings.retention_days * 86_400
-    moment.store.put(_KEY, saved, person=speaker.person, chat=speaker.chat, ttl=ttl)
+    ttl = context.settings.retention_days * 86_400
+    context.store.put(keys.MOOD, saved, person=speaker.person, chat=speaker.chat, ttl=ttl)
 
 
-def _replaces(moment: Moment, depth: int, checksum: int) -> bool:
+def _replaces(context: TurnContext, depth: int, checksum: int) -> bool:
     """Whether this message takes the place of the last one, which so does not count as said."""
-    own_depth, own_checksum = _identity(moment)
+    own_depth, own_checksum = _identity(context)
     # A caller that gives no turn id may give no history either, so only the words can tell.
-    return own_depth == depth and (own_checksum == checksum or bool(moment.turn.turn_id))
+    return own_depth == depth and (own_checksum == checksum or bool(context.turn.turn_id))
 
 
-def _identity(moment: Moment) -> list[int]:
-    return [answered_turns(moment.turn.history), zlib.crc32(moment.typed.encode())]
+def _identity(context: TurnContext) -> list[int]:
+    return [context.transcript.answered_turns, zlib.crc32(context.typed.encode())]

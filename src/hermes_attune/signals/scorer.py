@@ -4,9 +4,9 @@ import math
 from functools import cache
 from pathlib import Path
 
-from ..labels import STATES
+from ..core.labels import STATES
 from ..text.linear import LANE_BITS, LinearModel, count_ngrams, each_ngram, pack
-from .doubt import doubtful_clauses
+from .clauses import doubtful_clauses
 from .features import marks_of
 
 WEIGHTS = Path(__file__).with_name("weights.gz")

@@ -1,9 +1,9 @@
 """One message in, states or a nudge out: no settings, history or store."""
 
+from ..formats.wrappers import unwrap
 from ..text.language import language_of
 from ..text.note import wrap
 from ..text.own_words import own_words
-from ..text.wrappers import unwrap
 from . import detector
 from .choice import choose
 from .nudges import NUDGES

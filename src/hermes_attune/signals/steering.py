@@ -1,7 +1,8 @@
 """From a message's states to its nudges."""
 
-from ..briefing import Contribution, Item, Priority
-from ..moment import Moment
+from ..core.briefing import Contribution, Item, Priority
+from ..core.signals import Signals
+from ..services.context import TurnContext
 from ..settings.patterns import first_match
 from ..settings.signals import SignalSettings
 from ..text.safe import quote_safe
@@ -13,39 +14,40 @@ from .nudges import CHANGE_APPROACH, NUDGES
 MAX_CUE_CHARS = 40
 
 
-def steer(moment: Moment) -> Contribution:
-    """Sets `moment.signals` and `moment.topics`. Topics are read even when nudges are off."""
-    settings = moment.settings.signals
-    before = mood.recall(moment)
+def steer(context: TurnContext) -> Contribution:
+    """Topics are read even when nudges are off."""
+    settings = context.settings.signals
+    before = mood.recall(context)
     reading = detector.read(
-        moment.words,
+        context.words,
         # In a shared conversation the earlier turns may be somebody else's.
-        history=() if moment.speaker.shared else moment.turn.history,
+        history=() if context.speaker.shared else context.transcript,
         shout_habit=before.shout_habit,
-        marked_wrong=marked_wrong(moment.store, moment.speaker),
+        marked_wrong=marked_wrong(context.store, context.speaker),
     )
     states, topics, cues = dict(reading.states), dict(reading.topics), dict(reading.cues)
     own_states = {name: own.patterns for name, own in settings.custom.items() if own.nudge}
     for fired, own in ((states, own_states), (topics, settings.topics)):
         for name, patterns in own.items():
-            if (cue := first_match(patterns, moment.words)) is not None:
+            if (cue := first_match(patterns, context.words)) is not None:
                 fired[name], cues[name] = 1.0, [cue]
-    moment.topics = topics
+    shown: dict[str, float] = {}
     part = Contribution()
     if settings.enabled and "all" not in settings.disabled:
-        moment.signals = {name: p for name, p in states.items() if name not in settings.disabled}
+        shown = {name: p for name, p in states.items() if name not in settings.disabled}
         part.dropped = {
             NUDGE_PREFIX + name: "turned off in signals.disabled"
             for name in states
             if name in settings.disabled
         }
-        _add_nudges(part, moment.signals, settings, before)
-        mood.remember(moment, before, before.after(moment.signals, reading.shouted))
-    part.details["cues"] = {
+        _add_nudges(part, shown, settings, before)
+        mood.remember(context, before, before.after(shown, reading.shouted))
+    quoted = {
         name: [quote_safe(cue, MAX_CUE_CHARS) for cue in found]
         for name, found in cues.items()
-        if name in moment.signals or name in topics
+        if name in shown or name in topics
     }
+    part.signals = Signals(shown, topics, cues=quoted)
     return part
 
 
@@ -59,7 +61,7 @@ def _add_nudges(
         if own and own.nudge:
             nudge = own.nudge
         elif state == "frustration" and before.persisting:
-            nudge, part.details["escalated"] = CHANGE_APPROACH, True
+            nudge, part.trace["escalated"] = CHANGE_APPROACH, True
         else:
             nudge = NUDGES[state]
         part.items.append(Item(NUDGE_PREFIX + state, nudge, Priority.NUDGE))

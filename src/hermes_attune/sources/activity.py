@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.errors import SourceError
+from ..services.git import Repository
+from ..services.profile import Profile
 from ..settings.service_sources import ActivityOptions
-from ..workspace import Workspace
-from .protocol import BuiltInSource, SourceError, SourceTurn
-from .toolkit.git import Repository
-from .toolkit.kept import Kept
-from .toolkit.phrases import count, plain, quoted, sentences, some, span
+from ..text.phrases import count, plain, quoted, sentences, some, span
+from .protocol import BuiltInSource, SourceTurn
+from .response_cache import Kept
 
 BREAK_S = 45 * 60
 """A pause this long ends a working stretch."""
@@ -47,12 +48,12 @@ class Source(BuiltInSource):
     per_directory = True
     awaits = False
 
-    def __init__(self, options: ActivityOptions, workspace: Workspace) -> None:
+    def __init__(self, options: ActivityOptions, profile: Profile) -> None:
         if len(options.repositories) > MAX_REPOSITORIES:
             raise SourceError(f"activity.repositories is over the limit of {MAX_REPOSITORIES}")
         self._named = options.repositories
-        self._clock = workspace.store.clock
-        self._kept = Kept(workspace, self.name, options.owner)
+        self._clock = profile.store.clock
+        self._kept = Kept(profile, self.name, options.owner)
 
     async def poll(self) -> str | None:
         return await self.poll_in("")

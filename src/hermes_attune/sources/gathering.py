@@ -7,20 +7,20 @@ from dataclasses import replace
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
-from ..alert import Alert
-from ..briefing import Contribution, Priority
-from ..moment import Moment
-from ..speaker import LOCAL, Speaker
-from ..workspace import Workspace
+from ..core.alert import Alert
+from ..core.briefing import Contribution, Priority
+from ..core.speaker import LOCAL, Speaker
+from ..services.context import TurnContext
+from ..services.profile import Profile
+from ..services.zones import zone_of
 from .protocol import SourceTurn
-from .running.inline import run_inline
-from .running.lines import ITEM_PREFIX, worded_items
-from .running.registered import Registered, may_see
-from .running.registry import Registry, describe_failure
-from .zones import zone_of
+from .runtime.inline import run_inline
+from .runtime.lines import ITEM_PREFIX, worded_items
+from .runtime.registered import Registered, may_see
+from .runtime.registry import Registry, describe_failure
 
 if TYPE_CHECKING:
-    from .running.polling import Polling
+    from .runtime.polling import Polling
 
 MAX_ANSWER_CHARS = 1_200
 MIN_ANSWER_CHARS = 120
@@ -32,19 +32,19 @@ LOADING_WAIT_S = 10.0
 
 
 class Sources:
-    def __init__(self, workspace: Workspace, extra: Iterable[object] = ()) -> None:
-        self._workspace = workspace
-        self._registry = Registry(workspace, extra)
+    def __init__(self, profile: Profile, extra: Iterable[object] = ()) -> None:
+        self._profile = profile
+        self._registry = Registry(profile, extra)
         self._lock = threading.Lock()
         self._polling: Polling | None = None
 
-    def gather(self, moment: Moment) -> Contribution:
+    def gather(self, context: TurnContext) -> Contribution:
         began, part = time.monotonic(), Contribution()
-        entries, broken = self._registry.current(moment.settings.context_sources.asked_wait_s)
+        entries, broken = self._registry.current(context.settings.context_sources.asked_wait_s)
         if self._polling:
             self._polling.keep_only({entry.prefix for entry in entries})
-        visible = [entry for entry in entries if entry.serves(moment.speaker)]
-        if moment.speaker.private:  # nobody else is told which sources exist
+        visible = [entry for entry in entries if entry.serves(context.speaker)]
+        if context.speaker.private:  # nobody else is told which sources exist
             part.dropped = {ITEM_PREFIX + name: f"failed: {why}" for name, why in broken.items()}
             for entry in entries:
                 if entry not in visible:
@@ -52,32 +52,33 @@ class Sources:
         if not visible:
             return part
         mentions = {
-            each.name: each.traits.mentioned(moment.words, moment.notes) for each in visible
+            each.name: each.traits.mentioned(context.words, context.transcript.notes)
+            for each in visible
         }
-        fired = [*moment.signals, *moment.topics]
+        fired = [*context.signals.states, *context.signals.topics]
         asked = sum(bool(mentions[e.name]) or not e.topics.isdisjoint(fired) for e in visible)
-        turn = self._source_turn(moment, asked)
+        turn = self._source_turn(context, asked)
         for entry in visible:
             if entry.traits.inline:
-                _add_inline(entry, turn, moment, part)
+                _add_inline(entry, turn, context, part)
         if others := [entry for entry in visible if not entry.traits.inline]:
-            self._poller().gather(moment, turn, others, mentions, part, began)
+            self._poller().gather(context, turn, others, mentions, part, began)
         return part
 
-    def warm(self, moment: Moment, likely: Collection[str]) -> None:
+    def warm(self, context: TurnContext, likely: Collection[str]) -> None:
         """Fetch in the background the topics that a later message is likely to ask about."""
-        if likely and moment.live and (entries := self._visible(moment.speaker)):
-            turn = replace(self._source_turn(moment, 1), signals={}, words="")
+        if likely and context.live and (entries := self._visible(context.speaker)):
+            turn = replace(self._source_turn(context, 1), signals={}, words="")
             self._poller().warm(turn, entries, likely)
 
-    def conditions(self, moment: Moment) -> list[Alert]:
+    def conditions(self, context: TurnContext) -> list[Alert]:
         """The alerts that hold for this speaker, from the cache alone."""
-        entries = self._visible(moment.speaker)
-        return self._poller().conditions(moment, entries) if entries else []
+        entries = self._visible(context.speaker)
+        return self._poller().conditions(context, entries) if entries else []
 
     def check_alerts(self, person: str, now: float) -> dict[str, list[Alert] | None]:
         """Ask every source that this owner may see, and wait. None means that it failed."""
-        settings = self._workspace.settings()
+        settings = self._profile.settings()
         owner = person == LOCAL or person in settings.owners
         speaker = Speaker(person, person, owner=owner, direct=True, shared=False)
         entries, broken = self._registry.current(LOADING_WAIT_S)
@@ -91,7 +92,7 @@ class Sources:
         return dict.fromkeys(failed) | self._poller().check_alerts(visible, person, now)
 
     def zone(self, speaker: Speaker) -> tzinfo:
-        return zone_of(self._workspace, speaker.person)
+        return zone_of(self._profile, speaker.person)
 
     def close(self) -> None:
         with self._lock:
@@ -106,28 +107,30 @@ class Sources:
     def _poller(self) -> "Polling":
         with self._lock:
             if self._polling is None:
-                from .running.polling import Polling
+                from .runtime.polling import Polling
 
-                self._polling = Polling(self._workspace.store, self._registry)
+                self._polling = Polling(self._profile.store, self._registry)
             return self._polling
 
-    def _source_turn(self, moment: Moment, asked: int) -> SourceTurn:
-        share = (moment.settings.budget_chars - RESERVED_CHARS) // max(1, asked) - LABEL_CHARS
+    def _source_turn(self, context: TurnContext, asked: int) -> SourceTurn:
+        share = (context.settings.budget_chars - RESERVED_CHARS) // max(1, asked) - LABEL_CHARS
         return SourceTurn(
-            **vars(moment.turn),
-            typed=moment.typed,
-            words=moment.words,
-            speaker=moment.speaker,
-            signals=moment.signals,
-            zone=self.zone(moment.speaker),
-            notes=moment.notes,
+            **vars(context.turn),
+            typed=context.typed,
+            words=context.words,
+            speaker=context.speaker,
+            signals=context.signals.states,
+            zone=self.zone(context.speaker),
+            notes=context.transcript.notes,
             room=max(MIN_ANSWER_CHARS, min(share, MAX_ANSWER_CHARS)),
         )
 
 
-def _add_inline(entry: Registered, turn: SourceTurn, moment: Moment, part: Contribution) -> None:
+def _add_inline(
+    entry: Registered, turn: SourceTurn, context: TurnContext, part: Contribution
+) -> None:
     try:
-        if text := run_inline(entry.traits.fetch(turn, moment.topics)):
+        if text := run_inline(entry.traits.fetch(turn, context.signals.topics)):
             part.items += worded_items(entry.name, text, Priority.TIME)
     except Exception as error:
         part.dropped[ITEM_PREFIX + entry.name] = f"failed: {describe_failure(error)}"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Protocol, runtime_checkable
 
-from ..alert import Alert
-from ..speaker import LOCAL_SPEAKER, Speaker
-from ..turn import Turn
+from ..core.alert import Alert
+from ..core.speaker import LOCAL_SPEAKER, Speaker
+from ..core.turn import Turn
 
 
 @runtime_checkable
@@ -45,17 +45,8 @@ class SourceTurn(Turn):
     """The most characters that an answer can have and still be sent whole."""
 
 
-class SourceError(Exception):
-    """A failure with a message fit to show: the cause and the fix, and no secret."""
-
-    def __init__(self, message: str, *, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-        """Seconds that the service asked us to stay away."""
-
-
 class BuiltInSource:
-    """Defaults for the built-in sources, each made as `Source(options, workspace)`.
+    """Defaults for the built-in sources, each made as `Source(options, profile)`.
 
     Every call runs on a thread of its own, so a method may block.
     """
@@ -91,7 +82,7 @@ class BuiltInSource:
         """Topics for this source alone, when the words plainly ask for what it knows."""
         if not self.topics:
             return {}
-        from .toolkit.mentions import mentioned
+        from .mentions import mentioned
 
         return mentioned(self.name, words)
 

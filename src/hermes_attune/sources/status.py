@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..core.speaker import LOCAL
+from ..services.profile import Profile
 from ..settings.source_options import SourceOptions
-from ..speaker import LOCAL
 from ..store import Store, journal
-from ..workspace import Workspace
-from .running.cache import Record
-from .running.registered import key_prefix
+from .runtime.cache import Record
+from .runtime.registered import key_prefix
 from .time import LEAD
 
 State = Literal["off", "unused", "ok", "failing", "limited"]
@@ -28,10 +28,10 @@ class Status:
     owner: str = ""
 
 
-def statuses(workspace: Workspace) -> list[Status]:
+def statuses(profile: Profile) -> list[Status]:
     """Of the built-in sources and then the custom ones, whether on or off."""
-    sources = workspace.settings().context_sources.by_name()
-    return [_status(name, options, workspace.store) for name, options in sources.items()]
+    sources = profile.settings().context_sources.by_name()
+    return [_status(name, options, profile.store) for name, options in sources.items()]
 
 
 def _status(name: str, options: SourceOptions, store: Store) -> Status:

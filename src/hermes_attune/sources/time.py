@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 
+from ..services.profile import Profile
+from ..services.zones import zone_name
 from ..settings.sources import TimeOptions
 from ..store import journal
-from ..workspace import Workspace
+from ..text.phrases import span
 from .protocol import BuiltInSource, SourceTurn
-from .toolkit.phrases import span
-from .zones import zone_name
 
 LEAD = "Local time: "
 _SENT = re.compile(rf"\n{LEAD}\w+ (\d{{4}}-\d\d-\d\d \d\d:\d\d) \(([^)]*)\)")
@@ -33,9 +33,9 @@ class Source(BuiltInSource):
     inline = True
     labelled = False
 
-    def __init__(self, options: TimeOptions, workspace: Workspace) -> None:
+    def __init__(self, options: TimeOptions, profile: Profile) -> None:
         self._gap_s = options.gap_minutes * 60
-        self._store = workspace.store
+        self._store = profile.store
 
     async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         now = datetime.fromtimestamp(turn.now, turn.zone)

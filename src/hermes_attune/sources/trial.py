@@ -4,25 +4,25 @@ from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
 
-from ..speaker import LOCAL
-from ..workspace import Workspace
+from ..core.speaker import LOCAL
+from ..services.profile import Profile
+from ..services.zones import zone_of
 from .protocol import SourceTurn
-from .running import calls, needs
-from .running.refresher import Refresher
-from .running.registry import load_one
-from .toolkit.kept import afresh
-from .zones import zone_of
+from .response_cache import afresh
+from .runtime import calls, needs
+from .runtime.refresher import Refresher
+from .runtime.registry import load_one
 
 
-def try_source(workspace: Workspace, name: str) -> str:
+def try_source(profile: Profile, name: str) -> str:
     """What it would answer if asked, even while it is off. Raises SourceError.
 
     Neither a cached answer nor our own backoff stands in for the call. A rate limit does.
     """
-    options = workspace.settings().context_sources.by_name()[name]
-    entry = load_one(name, options, workspace, calls.CALL_TIMEOUT_S)
+    options = profile.settings().context_sources.by_name()[name]
+    entry = load_one(name, options, profile, calls.CALL_TIMEOUT_S)
     person = options.owner or LOCAL
-    zone, now = zone_of(workspace, person), workspace.store.clock()
+    zone, now = zone_of(profile, person), profile.store.clock()
     turn = SourceTurn("", cwd=str(Path.cwd()), zone=zone, now=now)
     if entry.traits.inline:
         wanted = [needs.Need(entry, "fetch", person, 0, arguments=(turn, {}))]
@@ -36,7 +36,7 @@ def try_source(workspace: Workspace, name: str) -> str:
         wanted = needs.triggered(entry, replace(turn, signals={"frustration": 1.0}), {})
     if "alerts" in entry.methods and not entry.built_in:
         wanted.append(needs.standing(entry, "alerts", person, turn.cwd))
-    refresher = Refresher(workspace.store)
+    refresher = Refresher(profile.store)
     try:
         with afresh():
             outcomes = [refresher.start(need, insist=True).outcome for need in wanted]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..speaker import Speaker
-from ..turn import Turn
+from ..core.speaker import Speaker
+from ..core.turn import Turn
 from .records import Store
 
 _COLUMNS = "id, at, turn_id, session_id, person, chat, note, delivered, details"

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from . import keys
 from .database import Database
+from .keys import DAY_S, Key
 
 PRUNE_EVERY_S = 3_600
 PRUNE_BATCH = 500
-DAY_S = 86_400
 
 T = TypeVar("T")
-_PRUNED_AT = "pruned_at"
-_QUIET = "('mute', 'proactive:snooze')"
 _GET = (
     "SELECT value FROM state WHERE key = ? AND person = ? AND chat = ?"
     " AND (expires_at IS NULL OR expires_at > ?)"
@@ -45,18 +44,18 @@ class Store(Database):
         self.clock = clock
         self._pruned_at = float("-inf")
 
-    def get(self, key: str, default: Any = None, *, person: str = "", chat: str = "") -> Any:
-        rows = self.read(_GET, (key, person, chat, self.clock()))
+    def get(self, key: Key, default: Any = None, *, person: str = "", chat: str = "") -> Any:
+        rows = self.read(_GET, (*key.row(person, chat), self.clock()))
         return json.loads(rows[0][0]) if rows else default
 
     def put(
-        self, key: str, value: Any, *, person: str = "", chat: str = "", ttl: float | None = None
+        self, key: Key, value: Any, *, person: str = "", chat: str = "", ttl: float | None = None
     ) -> None:
-        self.write(_PUT, (key, person, chat, json.dumps(value), self._expiry(ttl)))
+        self.write(_PUT, (*key.row(person, chat), json.dumps(value), self._expiry(key, ttl)))
 
     def update(
         self,
-        key: str,
+        key: Key,
         change: Callable[[Any], T],
         *,
         person: str = "",
@@ -69,25 +68,27 @@ class Store(Database):
         `change` runs under the write lock: keep it short, and do not use the store in it.
         """
         with self.transaction(patient=patient) as connection:
-            row = connection.execute(_GET, (key, person, chat, self.clock())).fetchone()
+            row = connection.execute(_GET, (*key.row(person, chat), self.clock())).fetchone()
             value = change(json.loads(row[0]) if row else None)
-            connection.execute(_PUT, (key, person, chat, json.dumps(value), self._expiry(ttl)))
+            connection.execute(
+                _PUT, (*key.row(person, chat), json.dumps(value), self._expiry(key, ttl))
+            )
         return value
 
-    def delete(self, key: str, *, person: str = "", chat: str = "") -> None:
+    def delete(self, key: Key, *, person: str = "", chat: str = "") -> None:
         self.write(
-            "DELETE FROM state WHERE key = ? AND person = ? AND chat = ?", (key, person, chat)
+            "DELETE FROM state WHERE key = ? AND person = ? AND chat = ?", key.row(person, chat)
         )
 
     def delete_all(self, prefix: str) -> None:
-        self.write("DELETE FROM state WHERE key >= ? AND key < ?", (prefix, prefix + "\U0010ffff"))
+        self.write("DELETE FROM state WHERE key >= ? AND key < ?", (prefix, f"{prefix}\U0010ffff"))
 
     def scan(self, prefix: str) -> list[tuple[str, str, str, Any]]:
         """Key, person, chat and value of all state whose key starts with `prefix`."""
         rows = self.read(
             "SELECT key, person, chat, value FROM state WHERE key >= ? AND key < ?"
             " AND (expires_at IS NULL OR expires_at > ?)",
-            (prefix, prefix + "\U0010ffff", self.clock()),
+            (prefix, f"{prefix}\U0010ffff", self.clock()),
         )
         return [(key, person, chat, json.loads(value)) for key, person, chat, value in rows]
 
@@ -120,7 +121,7 @@ class Store(Database):
         """Drop what is past retention: hourly, and in batches so that no turn pays for it all."""
         if 0 <= now - self._pruned_at < PRUNE_EVERY_S:
             return
-        last = self.get(_PRUNED_AT)
+        last = self.get(keys.PRUNED_AT)
         if last is not None and 0 <= now - last < PRUNE_EVERY_S:
             self._pruned_at = last
             return
@@ -136,13 +137,13 @@ class Store(Database):
                 finished = finished and count < PRUNE_BATCH
         if finished:
             self._pruned_at = now
-            self.put(_PRUNED_AT, now)
+            self.put(keys.PRUNED_AT, now)
 
     def forget(self, person: str | None = None, chats: Sequence[str] | None = None) -> int:
         """Erase everything, or one person's data, or theirs in some chats. Raises StoreError.
 
-        What is about the person wherever they write, such as their zone, has the chat "". Mutes
-        and snoozes stay: being forgotten must not end the quiet. Returns the turns erased.
+        What is about the person wherever they write, such as their zone, has the chat "".
+        Returns the turns erased.
         """
         where, values = "1", []
         if person is not None:
@@ -153,12 +154,15 @@ class Store(Database):
         with self.transaction(patient=True) as connection:
             erased = connection.execute(f"DELETE FROM turns WHERE {where}", values).rowcount
             connection.execute(f"DELETE FROM events WHERE {where}", values)
-            connection.execute(f"DELETE FROM state WHERE {where} AND key NOT IN {_QUIET}", values)
+            spared = keys.spared_keys()
+            erasable = " AND ".join([where, *["instr(key, ?) != 1"] * len(spared)])
+            connection.execute(f"DELETE FROM state WHERE {erasable}", [*values, *spared])
         # Deleted pages are zeroed, but their old copies stay in the log until it is emptied.
         self.read("PRAGMA wal_checkpoint(TRUNCATE)")
         return erased
 
-    def _expiry(self, ttl: float | None) -> float | None:
+    def _expiry(self, key: Key, ttl: float | None) -> float | None:
+        ttl = key.ttl_s if ttl is None else ttl
         return None if ttl is None else self.clock() + ttl
 
 
@@ -169,6 +173,6 @@ class DryStore(Store):
         pass
 
     def update(
-        self, key: str, change: Callable[[Any], T], *, person: str = "", chat: str = "", **_: Any
+        self, key: Key, change: Callable[[Any], T], *, person: str = "", chat: str = "", **_: Any
     ) -> T:
         return change(self.get(key, person=person, chat=chat))

@@ -2,15 +2,13 @@
 
 import re
 
+from .ends import ends_of
 from .pasted import typed_lines, typed_part
 
 HEAD_CHARS = 1_200
 TAIL_CHARS = 600
 """People say how things are going before or after what they paste, so only these are judged."""
-READ_CHARS = 12_000
-"""How much of each end of a message is searched for prose."""
 
-_FENCES = ("```", "~~~", '"""')
 _FENCED = re.compile(r'(```|~~~(?=[\w ]{0,12}\n)|""")[`~]*+.*?(?:\1[`~]*|\Z)', re.DOTALL)
 _INLINE = re.compile(r"`(?<![a-zA-Z]`)[^`\n]{1,400}`|\bhttps?://\S+")
 _CONTROL = re.compile(r"\x1b\[[\d;]*[a-zA-Z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffd]")
@@ -55,7 +53,7 @@ _INTRODUCTION_CHARS = 300
 
 
 def own_words(typed: str) -> str:
-    text = typed if len(typed) <= 2 * READ_CHARS else _ends_of(typed)
+    text = ends_of(typed)
     if "```" in text or "~~~" in text or '"""' in text:
         text = _FENCED.sub("\n\n", text)
     if "`" in text or "://" in text:
@@ -73,20 +71,6 @@ def own_words(typed: str) -> str:
     if len(prose) > HEAD_CHARS + TAIL_CHARS:
         return f"{prose[: HEAD_CHARS - 1].rstrip()}\n{prose[-TAIL_CHARS:].lstrip()}"
     return prose
-
-
-def _ends_of(text: str) -> str:
-    """The start and the end, each inside a fence if it was inside one."""
-    head, tail = text[:READ_CHARS], text[-READ_CHARS:]
-    if "\n" in tail.rstrip():
-        tail = tail.partition("\n")[2]
-    for fence in _FENCES:
-        if head.count(fence) % 2:
-            head += fence
-        if fence in head or fence in tail:
-            before = text.count(fence, 0, len(text) - len(tail))
-            tail = f"{fence}\n{tail}" if before % 2 else tail
-    return f"{head}\n{tail}"
 
 
 def _without_material(text: str) -> str:

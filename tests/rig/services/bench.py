@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 from importlib import import_module
 from zoneinfo import ZoneInfo
 
-from hermes_attune.host import Host
+from hermes_attune.core.host import Host
+from hermes_attune.services.profile import Profile
 from hermes_attune.settings import parse_settings
 from hermes_attune.sources.protocol import SourceTurn
-from hermes_attune.sources.running.inline import run_inline
+from hermes_attune.sources.runtime.inline import run_inline
 from hermes_attune.store import Store
-from hermes_attune.workspace import Workspace
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
 """A Monday."""
@@ -31,9 +31,9 @@ class Bench:
         settings = parse_settings({"context_sources": {name: options or True}})
         assert not settings.problems
         host = Host(self.home, timezone=lambda: self.zone)
-        workspace = Workspace(lambda: settings, self.store, host)
+        profile = Profile(lambda: settings, self.store, host)
         module = import_module(f"hermes_attune.sources.{name}")
-        return module.Source(settings.context_sources.by_name()[name], workspace)
+        return module.Source(settings.context_sources.by_name()[name], profile)
 
     def poll(self, source, cwd=""):
         return run_inline(source.poll_in(str(cwd)) if cwd else source.poll())

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...text.history import text_of
+from ...formats.messages import text_of
 from . import scratch
 from .stand_in import Body, StandIn
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...routing.folding import NOTICE
+from ...routing.fold.folding import NOTICE
 from ...settings.file import dig, read_config
 from .conversation import Conversation
 from .stand_in import REPLY, Answer, Body, StandIn

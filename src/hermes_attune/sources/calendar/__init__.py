@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 
-from ...alert import Alert
+from ...core.alert import Alert
+from ...core.speaker import LOCAL
+from ...services.profile import Profile
+from ...services.zones import zone_of
 from ...settings.service_sources import CalendarOptions
-from ...speaker import LOCAL
-from ...workspace import Workspace
+from ...text.keywords import fold
+from ...text.phrases import day, quoted, sentences, some
 from ..protocol import BuiltInSource, SourceTurn
-from ..toolkit.kept import is_afresh
-from ..toolkit.keywords import fold
-from ..toolkit.phrases import day, quoted, sentences, some
-from ..zones import zone_of
+from ..response_cache import is_afresh
 from . import day_words, question
 from .agenda import agenda, asked_days, describe, includes, is_over, matches
 from .entries import DAYS_AHEAD, Entry, Window, in_zone
@@ -45,14 +45,14 @@ class Source(BuiltInSource):
     topics = frozenset({"schedule"})
     awaits = False
 
-    def __init__(self, options: CalendarOptions, workspace: Workspace) -> None:
-        self._workspace, self._owner = workspace, options.owner or LOCAL
-        self._origins = Origins(options, workspace)
+    def __init__(self, options: CalendarOptions, profile: Profile) -> None:
+        self._profile, self._owner = profile, options.owner or LOCAL
+        self._origins = Origins(options, profile)
         self._logged: set[str] = set()
         self.remote = (
             bool(options.caldav_url)
             or not all(map(is_local, options.urls))
-            or (options.google and find_script(workspace.host.home) is not None)
+            or (options.google and find_script(profile.host.home) is not None)
         )
 
     def mentioned(self, words: str, notes: Sequence[str]) -> Mapping[str, float]:
@@ -140,7 +140,7 @@ class Source(BuiltInSource):
     ) -> tuple[list[Entry], list[str]]:
         usual = Window.around(now.timestamp())
         window = usual.reaching(days[0].first, days[-1].last) if days else usual
-        wait_s = self._workspace.settings().context_sources.asked_wait_s * SHARE_OF_WAIT
+        wait_s = self._profile.settings().context_sources.asked_wait_s * SHARE_OF_WAIT
         listing = self._origins.read(
             window,
             usual=window == usual,
@@ -154,10 +154,10 @@ class Source(BuiltInSource):
         return in_zone(listing["rows"], now.tzinfo), list(dict.fromkeys(listing["problems"]))
 
     def _zone(self) -> tzinfo:
-        return zone_of(self._workspace, self._owner)
+        return zone_of(self._profile, self._owner)
 
     def _now(self) -> datetime:
-        return datetime.fromtimestamp(self._workspace.store.clock(), self._zone())
+        return datetime.fromtimestamp(self._profile.store.clock(), self._zone())
 
 
 def _question(turn: SourceTurn) -> Question:

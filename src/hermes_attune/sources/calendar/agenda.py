@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from ..toolkit.keywords import keywords
-from ..toolkit.phrases import count, day, quoted, some
+from ...text.keywords import keywords
+from ...text.phrases import count, day, quoted, some
 from .entries import DAYS_OVERDUE, Entry
 from .question import Question, Span
 

@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element
 
 import httpx
 
-from ...background import spawn
+from ...core.errors import SourceError
+from ...services.http import Refused, Service, same_site
+from ...services.threads import spawn
 from ...settings.service_sources import CALDAV_PASSWORD
-from ..protocol import SourceError
-from ..toolkit.phrases import quoted
-from ..toolkit.web import Refused, Service, same_site
+from ...text.phrases import quoted
 from .entries import Listing, Window
 from .extra import MissingExtra
 from .feeds import MAX_MB, expand

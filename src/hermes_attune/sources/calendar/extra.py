@@ -2,7 +2,7 @@
 
 import importlib.util
 
-from ..protocol import SourceError
+from ...core.errors import SourceError
 
 # Without < and >, which are folded in any error that is shown.
 REQUIREMENTS = {

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from ...core.errors import SourceError
 from ...text.files import UnreadableFile, decode
-from ..protocol import SourceError
-from ..toolkit.phrases import plain
+from ...text.phrases import plain
 from .entries import Listing, Window
 from .extra import MissingExtra
 
@@ -33,7 +33,7 @@ def read_feed(
     url: str, name: str, window: Window, emails: Collection[str], before: dict[str, Any] | None
 ) -> dict[str, Any]:
     """A listing, with what makes the next request conditional."""
-    from ..toolkit.web import Service
+    from ...services.http import Service
 
     url = re.sub(r"(?i)^webcals?://", "https://", url)
     current = before if before and before["day"] == window.first.toordinal() else {}

@@ -5,10 +5,10 @@ import os
 import sys
 from pathlib import Path
 
-from ..protocol import SourceError
-from ..toolkit import child
-from ..toolkit.loose import instant, records
-from ..toolkit.phrases import plain, quoted
+from ...core.errors import SourceError
+from ...services import process
+from ...text.json_fields import instant, records
+from ...text.phrases import plain, quoted
 from .entries import Listing, Row, Window
 
 MAX_EVENTS = 250
@@ -26,7 +26,7 @@ def find_script(home: Path | None) -> Path | None:
 
 def read(script: Path, home: Path, window: Window) -> Listing:
     limits = ["--start", f"{window.first}T00:00:00Z", "--end", f"{window.last}T00:00:00Z"]
-    done = child.run(
+    done = process.run(
         _NAME,
         [sys.executable, str(script), "calendar", "list", *limits, "--max", str(MAX_EVENTS)],
         {**os.environ, "HERMES_HOME": str(home), "PYTHONIOENCODING": "utf-8"},

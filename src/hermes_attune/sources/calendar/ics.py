@@ -8,7 +8,7 @@ from typing import Any
 import icalendar
 import recurring_ical_events
 
-from ..toolkit.phrases import plain, quoted
+from ...text.phrases import plain, quoted
 from . import rules
 from .entries import Listing, Row, Window
 from .outline import may_touch, outlines, value_of

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...background import spawn
+from ...core.errors import SourceError
+from ...services.http import with_secrets
+from ...services.profile import Profile
+from ...services.threads import spawn
 from ...settings.service_sources import CALDAV_PASSWORD, CalendarOptions
-from ...workspace import Workspace
-from ..protocol import SourceError
-from ..toolkit.kept import Kept
-from ..toolkit.web import with_secrets
+from ..response_cache import Kept
 from . import caldav, feeds, google
 from .entries import Listing, Window
 
@@ -46,9 +46,9 @@ class _Reading:
 
 
 class Origins:
-    def __init__(self, options: CalendarOptions, workspace: Workspace) -> None:
-        self._options, self._host = options, workspace.host
-        self._kept = Kept(workspace, "calendar", options.owner)
+    def __init__(self, options: CalendarOptions, profile: Profile) -> None:
+        self._options, self._host = options, profile.host
+        self._kept = Kept(profile, "calendar", options.owner)
         self._lock = threading.Lock()
         self._readings: dict[tuple[int, Window], _Reading] = {}
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..protocol import SourceError
+from ...core.errors import SourceError
 from .entries import Window
 
 _FOLD = re.compile(r"\n[ \t]")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from ..toolkit.keywords import fold, keywords
+from ...text.keywords import fold, keywords
 from . import day_words as words
 
 MAX_CHARS = 600

@@ -1,18 +1,18 @@
 """Sources that the user adds in settings."""
 
+from ...services.profile import Profile
 from ...settings.custom_sources import CustomOptions
-from ...workspace import Workspace
 
 
-def build(options: CustomOptions, workspace: Workspace) -> object:
+def build(options: CustomOptions, profile: Profile) -> object:
     if options.command:
         from .command import CommandSource
 
-        return CommandSource(options, workspace)
+        return CommandSource(options, profile)
     if options.mcp:
         from .mcp import McpSource
 
-        return McpSource(options, workspace)
+        return McpSource(options, profile)
     from .entry_points import load
 
     return load(options)

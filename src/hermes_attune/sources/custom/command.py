@@ -9,13 +9,14 @@ from concurrent.futures import wait
 from pathlib import Path
 from typing import IO
 
-from ...background import spawn
+from ...core.errors import SourceError
+from ...services.process import supervised
+from ...services.profile import Profile
+from ...services.threads import spawn
 from ...settings.custom_sources import CustomOptions
 from ...text.files import UnreadableFile, decode
-from ...workspace import Workspace
-from ..protocol import BuiltInSource, SourceError
-from ..running import calls
-from ..toolkit.child import supervised
+from ..protocol import BuiltInSource
+from ..runtime import calls
 from .variables import Variables
 
 MAX_OUTPUT_BYTES = 64 * 1024
@@ -27,9 +28,9 @@ class CommandSource(BuiltInSource):
     remote = True
     awaits = False
 
-    def __init__(self, options: CustomOptions, workspace: Workspace) -> None:
+    def __init__(self, options: CustomOptions, profile: Profile) -> None:
         self._command = options.command
-        self._host = workspace.host
+        self._host = profile.host
         self.identity = repr(options.command)
 
     async def poll(self) -> str | None:

@@ -2,9 +2,9 @@
 
 from importlib.metadata import entry_points
 
+from ...core.errors import SourceError
 from ...settings.custom_sources import CustomOptions
 from ...settings.fields import normal_key, suggest
-from ..protocol import SourceError
 
 GROUP = "hermes_attune.sources"
 

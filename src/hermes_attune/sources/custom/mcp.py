@@ -3,9 +3,10 @@
 import json
 import re
 
+from ...core.errors import SourceError
+from ...services.profile import Profile
 from ...settings.custom_sources import CustomOptions
-from ...workspace import Workspace
-from ..protocol import BuiltInSource, SourceError
+from ..protocol import BuiltInSource
 from .variables import Variables
 
 MAX_REPLY_CHARS = 1_000_000
@@ -15,8 +16,8 @@ class McpSource(BuiltInSource):
     remote = True
     awaits = False
 
-    def __init__(self, options: CustomOptions, workspace: Workspace) -> None:
-        self._host = workspace.host
+    def __init__(self, options: CustomOptions, profile: Profile) -> None:
+        self._host = profile.host
         self._server, self._tool = options.mcp, options.tool or "read_resource"
         self._arguments = options.arguments if options.tool else {"uri": options.resource}
         self.identity = repr((self._server, self._tool, self._arguments))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ...host import Host
-from ..protocol import SourceError
+from ...core.errors import SourceError
+from ...core.host import Host
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SHORTEST_SECRET = 6

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...alert import Alert
+from ...core.alert import Alert
+from ...core.speaker import LOCAL
+from ...services.profile import Profile
+from ...services.zones import zone_of
 from ...settings.service_sources import HealthOptions
-from ...speaker import LOCAL
-from ...workspace import Workspace
+from ...text.phrases import sentences
+from ..parts import Part, side_by_side
 from ..protocol import BuiltInSource, SourceTurn
-from ..toolkit.kept import Kept
-from ..toolkit.parts import Part, side_by_side
-from ..toolkit.phrases import sentences
-from ..zones import zone_of
-from . import spells, wearables, wording
+from ..response_cache import Kept
+from . import streaks, wearables, wording
 from .neuroskill import NeuroSkill
 
 CAVEAT = "consumer sensor estimates, not a diagnosis"
@@ -38,15 +38,15 @@ class Source(BuiltInSource):
     serves_stale = False
     awaits = False
 
-    def __init__(self, options: HealthOptions, workspace: Workspace) -> None:
-        self._options, self._workspace = options, workspace
-        self._kept = Kept(workspace, self.name, options.owner)
+    def __init__(self, options: HealthOptions, profile: Profile) -> None:
+        self._options, self._profile = options, profile
+        self._kept = Kept(profile, self.name, options.owner)
 
     def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
         return "health" in topics
 
     async def poll(self) -> str | None:
-        now, headset = self._workspace.store.clock(), self._headset()
+        now, headset = self._profile.store.clock(), self._headset()
         parts: list[Part] = [lambda: self._high_scores(headset, now)] if headset else []
         if self._options.entities:
             parts.append(lambda: self._wearable_qualities(now))
@@ -56,8 +56,8 @@ class Source(BuiltInSource):
     async def on_signals(self, signals: dict[str, bool]) -> str | None:
         if not (headset := self._headset()):
             return None
-        now, parts = self._workspace.store.clock(), []
-        zone = zone_of(self._workspace, self._options.owner or LOCAL)
+        now, parts = self._profile.store.clock(), []
+        zone = zone_of(self._profile, self._options.owner or LOCAL)
         if not any(map(signals.get, self.topics)):  # or `fetch` says it all
             if signals.get("fatigue"):
                 parts.append(lambda: wording.short_sleep(headset.sleep(now)))
@@ -96,22 +96,22 @@ class Source(BuiltInSource):
                 _ALERT_KINDS[name],
                 f"Your headset has read high {wording.spoken(name)} for at least 10 minutes.",
                 kind=_ALERT_KINDS[name],
-                lingering=spell["score"] < spells.HIGH,
+                lingering=spell["score"] < streaks.HIGH,
             )
             for name, spell in self._spells(headset, now).items()
-            if name in _ALERT_KINDS and spells.is_sustained(spell)
+            if name in _ALERT_KINDS and streaks.is_sustained(spell)
         ]
 
     def _headset(self) -> NeuroSkill | None:
         options = self._options
         if options.entities and not options.neuroskill_url:
             return None
-        return NeuroSkill(options.neuroskill_url, self._workspace.host, self._kept)
+        return NeuroSkill(options.neuroskill_url, self._profile.host, self._kept)
 
-    def _spells(self, headset: NeuroSkill, now: float) -> dict[str, spells.Spell]:
+    def _spells(self, headset: NeuroSkill, now: float) -> dict[str, streaks.Spell]:
         found = headset.status(now)["scores"]
         scores = {name: found[name] for name in _MENTIONED if name in found}
-        return self._kept.get("spells", 0, lambda before: spells.advance(before, scores, now))
+        return self._kept.get("spells", 0, lambda before: streaks.advance(before, scores, now))
 
     def _high_scores(self, headset: NeuroSkill, now: float) -> str:
         return ", ".join(f"high {wording.spoken(name)}" for name in self._spells(headset, now))
@@ -121,5 +121,5 @@ class Source(BuiltInSource):
         return ", ".join(dict.fromkeys(filter(None, map(wearables.quality, current))))
 
     def _readings(self) -> list[wearables.Reading]:
-        options, host = self._options, self._workspace.host
+        options, host = self._options, self._profile.host
         return wearables.read(options.home_assistant_url, options.entities, host, self._kept)

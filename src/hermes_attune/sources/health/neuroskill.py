@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, TypedDict
 from urllib.parse import urlsplit
 
-from ...host import Host
+from ...core.errors import SourceError
+from ...core.host import Host
+from ...services.http import Refused, Reply, Service, Unreachable, is_loopback, with_secrets
 from ...settings.service_sources import NEUROSKILL_TOKEN
-from ..protocol import SourceError
-from ..toolkit.kept import Kept
-from ..toolkit.loose import at, number, records
-from ..toolkit.phrases import plain
-from ..toolkit.web import Refused, Reply, Service, Unreachable, is_loopback, with_secrets
+from ...text.json_fields import at, number, records
+from ...text.phrases import plain
+from ..response_cache import Kept
 
 USUAL_ADDRESSES = ("127.0.0.1:18444", "127.0.0.1:8375")
 """The daemon's, then the older app's."""

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from ...host import Host
+from ...core.errors import SourceError
+from ...core.host import Host
+from ...services.http import Service, with_secrets
 from ...settings.service_sources import HOME_ASSISTANT_TOKEN
-from ..protocol import SourceError
-from ..toolkit.kept import Kept
-from ..toolkit.loose import at, instant, number
-from ..toolkit.phrases import plain
-from ..toolkit.web import Service, with_secrets
+from ...text.json_fields import at, instant, number
+from ...text.phrases import plain
+from ..response_cache import Kept
 
 MAX_ENTITIES = 20
 REFRESH_S = 60

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
-from ..toolkit.phrases import day, quoted, some, span
+from ...text.phrases import day, quoted, some, span
 from . import wearables
 from .neuroskill import Status
-from .spells import level
+from .streaks import level
 from .wearables import Reading
 
 STEADY = 0.05

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...alert import Alert
+from ...core.alert import Alert
+from ...core.errors import SourceError
+from ...services.http import Refused, with_secrets
+from ...services.profile import Profile
 from ...settings.service_sources import GITHUB_TOKEN, IMAP_PASSWORD, NotificationsOptions
-from ...workspace import Workspace
-from ..protocol import BuiltInSource, SourceError, SourceTurn
-from ..toolkit.kept import Kept
-from ..toolkit.parts import Part, side_by_side
-from ..toolkit.phrases import quoted, sentences
-from ..toolkit.web import Refused, with_secrets
+from ...text.phrases import quoted, sentences
+from ..parts import Part, side_by_side
+from ..protocol import BuiltInSource, SourceTurn
+from ..response_cache import Kept
 from . import mail, wording
 from .checkout import Checkout, checkout_of
 from .github import Checks, GitHub
@@ -26,9 +27,9 @@ class Source(BuiltInSource):
     per_directory = True
     awaits = False
 
-    def __init__(self, options: NotificationsOptions, workspace: Workspace) -> None:
-        self._options, self._workspace = options, workspace
-        self._kept = Kept(workspace, self.name, options.owner)
+    def __init__(self, options: NotificationsOptions, profile: Profile) -> None:
+        self._options, self._profile = options, profile
+        self._kept = Kept(profile, self.name, options.owner)
 
     async def poll(self) -> str | None:
         return await self.poll_in("")
@@ -82,17 +83,17 @@ class Source(BuiltInSource):
 
     def _github(self) -> GitHub | None:
         """Raises SourceError if there is neither GitHub nor mail to read."""
-        options, host = self._options, self._workspace.host
+        options, host = self._options, self._profile.host
         tokens = (host.secret(name).strip() for name in (GITHUB_TOKEN, *_HERMES_TOKENS))
         if options.github and (token := next(filter(None, tokens), None)):
             url = with_secrets(options.github_url, host)
-            return GitHub(url, token, self._kept, self._workspace.store.clock)
+            return GitHub(url, token, self._kept, self._profile.store.clock)
         if not options.imap_url:
             raise SourceError(f"add {GITHUB_TOKEN} to Hermes' .env, or set notifications.imap_url")
         return None
 
     def _mail(self) -> mail.Unread:
-        options, host = self._options, self._workspace.host
+        options, host = self._options, self._profile.host
         url, user = with_secrets(options.imap_url, host), with_secrets(options.imap_user, host)
         login = (url, user, host.secret(IMAP_PASSWORD))
         return self._kept.get(login, MAIL_S, lambda _: mail.unread(*login))

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from ..toolkit.git import Repository
-from ..toolkit.web import is_loopback
+from ...services.git import Repository
+from ...services.http import is_loopback
 
 _REMOTE = re.compile(
     r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/[^/]+/))?[:/]+"

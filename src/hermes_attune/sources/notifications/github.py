@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypedDict
 
+from ...core.errors import SourceError
+from ...services.http import Refused, Reply, Service
 from ...settings.service_sources import GITHUB_TOKEN
-from ..protocol import SourceError
-from ..toolkit.kept import Kept
-from ..toolkit.loose import at, instant, number, records
-from ..toolkit.phrases import plain
-from ..toolkit.web import Refused, Reply, Service
+from ...text.json_fields import at, instant, number, records
+from ...text.phrases import plain
+from ..response_cache import Kept
 from .checkout import Checkout
 
 REFRESH_S = 60

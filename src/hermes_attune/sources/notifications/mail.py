@@ -10,10 +10,10 @@ from email.errors import MessageError
 from typing import TypedDict
 from urllib.parse import unquote, urlsplit
 
+from ...core.errors import SourceError
+from ...services.http import TIMEOUT_S, Refused, TimedOut, is_loopback, tls_context
 from ...settings.service_sources import IMAP_PASSWORD
-from ..protocol import SourceError
-from ..toolkit.phrases import plain, quoted
-from ..toolkit.web import TIMEOUT_S, Refused, TimedOut, is_loopback, tls_context
+from ...text.phrases import plain, quoted
 
 NEWEST = 20
 MAX_HEADER_BYTES = 65_536

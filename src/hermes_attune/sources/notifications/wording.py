@@ -1,6 +1,6 @@
 """What is waiting, in words. Unasked, nothing is said about what is empty or fine."""
 
-from ..toolkit.phrases import count, plain, quoted, some
+from ...text.phrases import count, plain, quoted, some
 from .checkout import Checkout
 from .github import Checks, Listing
 from .mail import Unread

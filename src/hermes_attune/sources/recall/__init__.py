@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
+from ...formats.messages import text_of
+from ...services.profile import Profile
 from ...settings.sources import RecallOptions
-from ...text.history import text_of
+from ...text.keywords import keywords
 from ...text.safe import in_quotes, quote_safe
-from ...workspace import Workspace
 from ..protocol import BuiltInSource, SourceTurn
-from ..toolkit.keywords import keywords
 from .archive import Archive, HistoryFile, Past
 from .ranking import ASKED, PASSAGE_CHARS, UNASKED, Hit, Query, passage_at, spoken_text
 
@@ -33,8 +33,8 @@ class Source(BuiltInSource):
     awaits = False
     labelled = False
 
-    def __init__(self, options: RecallOptions, workspace: Workspace) -> None:
-        self._file = HistoryFile(workspace.home / "state.db")
+    def __init__(self, options: RecallOptions, profile: Profile) -> None:
+        self._file = HistoryFile(profile.home / "state.db")
 
     def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
         if "recall" in topics:

@@ -11,10 +11,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...speaker import LOCAL, LOCAL_PLATFORMS
-from ...store.hermes_history import open_history
-from ..protocol import SourceError, SourceTurn
-from ..toolkit.keywords import is_unspaced
+from ...core.errors import SourceError
+from ...core.speaker import LOCAL, LOCAL_PLATFORMS
+from ...formats.state_db import open_history
+from ...text.keywords import is_unspaced
+from ..protocol import SourceTurn
 
 MAX_POSTINGS = 2_000
 """How many of a word's messages are looked at, newest first."""

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...text.history import text_of, without_notes
-from ...text.wrappers import unwrap
-from ..toolkit.keywords import fold, is_unspaced, stem
-from ..toolkit.phrases import without_passcodes
+from ...formats.messages import text_of
+from ...formats.notes import without_notes
+from ...formats.wrappers import unwrap
+from ...text.keywords import fold, is_unspaced, stem
+from ...text.phrases import without_passcodes
 from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past, Postings
 
 PASSAGE_CHARS = 260

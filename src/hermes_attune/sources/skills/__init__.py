@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ...core.errors import SourceError
+from ...formats.messages import Message, text_of
+from ...services.profile import Profile
 from ...settings.fields import suggest
 from ...settings.sources import SkillsOptions
-from ...text.history import Message, text_of
 from ...text.safe import quote_safe, verbatim_safe
-from ...workspace import Workspace
-from ..protocol import BuiltInSource, SourceError, SourceTurn
+from ..protocol import BuiltInSource, SourceTurn
 from .catalog import Catalog, Skill, read_catalog
 from .matching import Matcher
 
@@ -32,10 +33,10 @@ class Source(BuiltInSource):
     awaits = False
     labelled = False
 
-    def __init__(self, options: SkillsOptions, workspace: Workspace) -> None:
+    def __init__(self, options: SkillsOptions, profile: Profile) -> None:
         self.private = options.private
         self._mapping = options.mapping
-        self._home = workspace.home
+        self._home = profile.home
         self._index: _Index | None = None
 
     def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:

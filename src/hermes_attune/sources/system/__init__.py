@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...alert import Alert
+from ...core.alert import Alert
+from ...services.profile import Profile
 from ...settings.service_sources import SystemOptions
-from ...workspace import Workspace
+from ...text.phrases import plain, sentences, span
 from ..protocol import BuiltInSource, SourceTurn
-from ..toolkit.phrases import plain, sentences, span
 from .machine import Battery, Disk, Machine, Processor, Sample
 
 MEMORY_PERCENT = 90
@@ -24,10 +24,10 @@ class Source(BuiltInSource):
     serves_stale = False
     awaits = False
 
-    def __init__(self, options: SystemOptions, workspace: Workspace) -> None:
+    def __init__(self, options: SystemOptions, profile: Profile) -> None:
         self._options = options
         self._folders = [Path(each).expanduser() for each in options.disks] or [
-            each for each in (Path.home(), workspace.host.home) if each and each.exists()
+            each for each in (Path.home(), profile.host.home) if each and each.exists()
         ]
         self.machine = Machine()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..toolkit.loose import number
+from ...text.json_fields import number
 
 
 @dataclass(frozen=True)

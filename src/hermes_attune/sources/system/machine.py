@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from ..protocol import SourceError
+from ...core.errors import SourceError
 from .container import Container
 
 SAMPLE_S = 0.2

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
+from ...core.errors import SourceError
+from ...services.http import Service, with_secrets
+from ...services.profile import Profile
 from ...settings.service_sources import WeatherOptions
-from ...workspace import Workspace
-from ..protocol import BuiltInSource, SourceError, SourceTurn
-from ..toolkit.kept import Kept
-from ..toolkit.loose import at, number
-from ..toolkit.phrases import day, plain
-from ..toolkit.web import Service, with_secrets
+from ...text.json_fields import at, number
+from ...text.phrases import day, plain
+from ..protocol import BuiltInSource, SourceTurn
+from ..response_cache import Kept
 from .places import Place, from_coordinates, look_up
 
 CREDIT = "Weather data by Open-Meteo.com."
@@ -48,9 +49,9 @@ class Source(BuiltInSource):
     remote = True
     awaits = False
 
-    def __init__(self, options: WeatherOptions, workspace: Workspace) -> None:
-        self._options, self._host = options, workspace.host
-        self._kept = Kept(workspace, self.name, options.owner)
+    def __init__(self, options: WeatherOptions, profile: Profile) -> None:
+        self._options, self._host = options, profile.host
+        self._kept = Kept(profile, self.name, options.owner)
         imperial = options.units == "imperial"
         self._degrees, self._speed = ("°F", "mph") if imperial else ("°C", "km/h")
         self._query = _QUERY | (_IMPERIAL if imperial else {})

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from typing import Any, TypedDict
 
-from ..protocol import SourceError
-from ..toolkit.loose import number, records
-from ..toolkit.phrases import plain, quoted
-from ..toolkit.web import Service
+from ...core.errors import SourceError
+from ...services.http import Service
+from ...text.json_fields import number, records
+from ...text.phrases import plain, quoted
 
 _DEGREES = r"([+-]?\d+(?:[.,]\d+)?)\s*°?\s*"
 _COORDINATES = re.compile(rf"{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?", re.I)

@@ -1,0 +1,1 @@
+"""What the commands, `/attune` and the dashboard share."""

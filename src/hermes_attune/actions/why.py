@@ -1,0 +1,55 @@
+"""The last turn's exact note, and its causes."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from ..core.speaker import Speaker
+from ..services.profile import Profile
+from ..services.zones import zone_of
+from ..store import journal
+
+
+def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
+    entries = journal.of_speaker(profile.store, speaker.person, speaker.chat)
+    if not entries:
+        trouble = profile.store.last_error
+        return (
+            f"The journal cannot be read: {trouble}"
+            if trouble
+            else "No turn of yours is recorded here."
+        )
+    entry, details = entries[0], entries[0].details
+    when = datetime.fromtimestamp(entry.at, zone_of(profile, speaker.person))
+    lines = [f"Last turn: {when:%Y-%m-%d %H:%M:%S}, prepared in {details['elapsed_ms']:g} ms."]
+    if not entry.note:
+        lines.append("Nothing was added.")
+    elif entry.delivered:
+        lines += [
+            f"This note of {len(entry.note)} characters reached the model:",
+            "",
+            entry.note,
+            "",
+        ]
+    else:
+        lines.append("A note was prepared, but it was not seen in any request to the model.")
+    if speaker.direct:
+        lines += describe_causes(
+            details["signals"], details["topics"], details.get("cues", {}), details["dropped"]
+        )
+    else:
+        lines.append("States and cues are shown only in a one-to-one chat.")
+    return "\n".join(lines).strip()
+
+
+def describe_causes(
+    signals: Mapping[str, float],
+    topics: Mapping[str, float],
+    cues: Mapping[str, Sequence[str]],
+    dropped: Mapping[str, str],
+) -> list[str]:
+    lines = []
+    for kind, scores in (("state", signals), ("topic", topics)):
+        for name, score in scores.items():
+            quoted = ", ".join(f'"{cue}"' for cue in cues.get(name, ()))
+            lines.append(f"{kind}: {name} {score:.2f}" + (f", from {quoted}" if quoted else ""))
+    return lines + [f"left out: {name}: {reason}" for name, reason in dropped.items()]

@@ -1,0 +1,1 @@
+"""Runs the steps of a turn, the checks of a tool call, and the tick."""

@@ -1,0 +1,1 @@
+"""Parsing Hermes' data: wrappers, messages, requests, toolsets and state.db."""

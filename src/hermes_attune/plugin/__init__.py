@@ -1,0 +1,1 @@
+"""Hermes calls us: hooks, note delivery, receipts and the dashboard."""

@@ -1,0 +1,166 @@
+"""The callbacks that Hermes runs during a turn."""
+
+import argparse
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..core.briefing import Briefing
+from ..core.calls import Hold, ToolCall
+from ..core.speaker import REVIEW
+from ..core.turn import Turn
+from ..engine import checks
+from ..formats.calls import fields_of, with_result
+from ..formats.notes import NOTE
+from ..formats.requests import Request
+from ..formats.wrappers import unwrap
+from ..hermes import guarded, running
+from ..hermes.turns import build_turn, kind_of
+from ..services.recent import Recent
+from ..services.state import TurnState
+from ..text.note import OPENING, wrap
+from . import delivery
+from .engines import Engines
+from .slash import SlashCommand
+
+if TYPE_CHECKING:
+    from .receipts import Receipts
+
+_COMMAND_NOT_RUN = wrap(
+    ["That plugin command arrived while you were busy, so it did not run. Ask for it again."]
+)
+_ECHO = re.compile(rf"[ \t]*{NOTE.pattern}[ \t]*\n*")
+_DIRECTIVES = {"refuse": "block", "ask": "approve"}
+
+Hook = Mapping[str, Any]
+Next = Callable[[Any], Any]
+
+
+class Hooks:
+    def __init__(self, ctx: Any) -> None:
+        self.engines = Engines(ctx)
+        self.slash = SlashCommand(self.engines)
+        self._turns: Recent[TurnState] = Recent(1_024)
+        """Those that are running, by turn id and by task id. Automated ones too."""
+
+    @cached_property
+    def receipts(self) -> "Receipts":
+        from .receipts import Receipts
+
+        return Receipts()
+
+    def before_turn(self, **hook: Any) -> dict[str, str] | None:
+        engine, turn, kind = self.engines.engine(), build_turn(hook), kind_of(hook)
+        running.enter(turn)
+        session = engine.sessions.of(turn.session_id)
+        turn = replace(turn, history=delivery.as_replayed(turn.history, session))
+        if _is_stray_command(turn):
+            state = engine.unprepared(turn, kind)
+            state.briefing = Briefing(note=_COMMAND_NOT_RUN)
+        else:
+            state = engine.start(turn, kind)
+        self._keep(state, hook)
+        note, receipts = state.briefing.note, state.briefing.receipts
+        if kind != REVIEW:  # a fork carries its parent's session id
+            session.running = state
+            if receipts or "receipts" in vars(self):
+                self.receipts.start_turn(turn, receipts)
+        if not note or _would_spill(note):
+            return None  # `around_request` adds a note that Hermes would have moved into a file
+        return {"context": note}
+
+    def around_request(self, *, request: Request, next_call: Next, **hook: Any) -> Any:
+        session_id = str(hook.get("session_id") or "")
+        state = self._turns.get(hook.get("turn_id"))
+        if state is None:
+            # Newer Hermes skips `pre_llm_call` after a timeout. The prefix must hold then too.
+            state = self.engines.engine().unprepared(build_turn(hook), kind_of(hook))
+            self._keep(state, hook)
+        request = delivery.deliver(state, request, session_id)
+        model = str(hook.get("model") or "")
+        return next_call(checks.before_request(state, request, session_id, model))
+
+    def after_request(self, *, usage: Mapping[str, Any] | None = None, **hook: Any) -> None:
+        if state := self._turns.get(hook.get("turn_id")):
+            checks.after_request(state, usage)
+
+    def before_tool_call(self, **hook: Any) -> dict[str, str] | None:
+        hold = self._verdict(hook)
+        if hold is None or hold.way not in _DIRECTIVES:
+            return None
+        return {"action": _DIRECTIVES[hold.way], "message": hold.text}
+
+    def around_tool_call(self, *, next_call: Next, **hook: Any) -> Any:
+        """Only middleware can answer a call with something that is not an error."""
+        hold = self._verdict(hook) if hook.get("tool_call_id") else None
+        return hold.text if hold and hold.way == "answer" else next_call(hook["args"])
+
+    def after_tool_call(self, *, result: object = None, status: str = "", **hook: Any) -> None:
+        state = self._turns.get(hook.get("turn_id"))
+        if state and status not in ("blocked", "cancelled"):
+            checks.after_call(state, with_result(_call_of(hook), str(result or "")))
+
+    def finish_reply(
+        self, *, response_text: str = "", session_id: str = "", **_: Any
+    ) -> str | None:
+        reply = response_text
+        if OPENING in reply and not self._asked_about_notes(session_id):
+            reply = _ECHO.sub("", reply).strip() or reply
+        if "receipts" in vars(self):
+            reply = self.receipts.add_to(reply, session_id)
+        # Hermes takes the first plugin's answer, so an unchanged reply is left to the others.
+        return reply if reply != response_text else None
+
+    def after_turn(self, **hook: Any) -> None:
+        state = self._turns.pop(hook.get("turn_id"))
+        if state is None:
+            return
+        self._turns.pop(("task", hook.get("task_id")))
+        if state.session.running is state:
+            state.session.running = None
+        if "receipts" in vars(self):
+            self.receipts.end_turn(state.turn)
+
+    def run_command(self, args: argparse.Namespace) -> None:
+        from .. import cli
+
+        # Hermes ignores what a handler returns.
+        profile = self.engines.engine().profile
+        raise SystemExit(cli.run(args.attune_arguments, "hermes attune", lambda: profile))
+
+    def _keep(self, state: TurnState, hook: Hook) -> None:
+        if state.turn.turn_id:
+            self._turns.put(state.turn.turn_id, state)
+        if task_id := hook.get("task_id"):
+            self._turns.put(("task", task_id), state)
+
+    def _verdict(self, hook: Hook) -> Hold | None:
+        # A call from inside `execute_code` has only the task's id.
+        state = self._turns.get(hook.get("turn_id") or ("task", hook.get("task_id")))
+        return checks.check_call(state, _call_of(hook)) if state else None
+
+    def _asked_about_notes(self, session_id: str) -> bool:
+        state = self.engines.engine().sessions.of(session_id).running
+        return state is not None and "attune" in state.turn.text[:2000].lower()
+
+
+def _call_of(hook: Hook) -> ToolCall:
+    call_id = str(hook.get("tool_call_id") or "")
+    return ToolCall(str(hook.get("tool_name")), fields_of(hook.get("args")), id=call_id)
+
+
+def _is_stray_command(turn: Turn) -> bool:
+    """The gateway hands a plugin's slash command to the model if a turn is running."""
+    if "/attune" not in turn.text[:1000]:
+        return False
+    words = (unwrap(turn.text, shared=turn.shared) or "").split()
+    return bool(turn.chat_id) and 0 < len(words) <= 3 and words[0].partition("@")[0] == "/attune"
+
+
+def _would_spill(note: str) -> bool:
+    if len(note) <= 500:
+        return False  # not worth reading Hermes' settings for
+    spill = guarded.call("tools.hook_output_spill", "get_spill_config", default={})
+    return bool(spill.get("enabled", True)) and len(note) > spill.get("max_chars", 10_000)

@@ -1,0 +1,101 @@
+"""What Hermes loads. It only wires; the rest is imported when the first callback runs.
+
+pre_llm_call          prepares the turn and returns the note
+llm_execution         delivers a note that Hermes dropped; then folds the tool list
+pre_tool_call         refuses a call, or has Hermes ask the person about it
+tool_execution        answers a folded tool's call with its manual
+post_api_request      records the provider's token counts
+post_tool_call        records the tools really called
+transform_llm_output  removes an echoed note, and adds receipts
+on_session_end        lets go of the turn
+pre_gateway_dispatch  notes who sent a slash command
+"""
+
+import logging
+import sys
+import threading
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+from .. import cli
+from ..hermes import AUXILIARY_TASK
+
+HOOKS = {
+    "pre_llm_call": "before_turn",
+    "transform_llm_output": "finish_reply",
+    "on_session_end": "after_turn",
+    "post_api_request": "after_request",
+    "pre_tool_call": "before_tool_call",
+    "post_tool_call": "after_tool_call",
+    "pre_gateway_dispatch": "slash.note_sender",
+}
+MIDDLEWARE = {"llm_execution": "around_request", "tool_execution": "around_tool_call"}
+
+logger = logging.getLogger(__name__)
+
+
+def register(ctx: Any) -> None:
+    lazy = _LazyHooks(ctx)
+    for hook, method in HOOKS.items():
+        _offer(ctx, "register_hook", hook, lazy.callback(method))
+    for kind, method in MIDDLEWARE.items():
+        _offer(ctx, "register_middleware", kind, lazy.callback(method))
+    _offer(
+        ctx,
+        "register_command",
+        "attune",
+        lazy.callback("slash.handle"),
+        description="See, mute or erase what attune adds to your messages",
+        args_hint="[why|wrong|mute|unmute|forget|timezone|snooze]",
+    )
+    _offer(
+        ctx,
+        "register_cli_command",
+        "attune",
+        help=cli.SUMMARY,
+        setup_fn=cli.add_passthrough,
+        handler_fn=lazy.callback("run_command"),
+    )
+    # This only lists the task in Hermes' model picker. Hermes imports its main module to do it,
+    # which reads the command line again and may switch profiles.
+    if "hermes_cli.main" in sys.modules:
+        _offer(
+            ctx,
+            "register_auxiliary_task",
+            AUXILIARY_TASK,
+            display_name="Attune markers",
+            description="Resolves {{rough descriptions}} into exact terms",
+        )
+
+
+def _offer(ctx: Any, registrar: str, name: str, *args: Any, **options: Any) -> None:
+    """A Hermes that lacks one extension point still gets the others; `doctor` names the gap."""
+    try:
+        getattr(ctx, registrar)(name, *args, **options)
+    except Exception as error:
+        logger.warning("attune: %s(%r) failed: %s", registrar, name, error)
+
+
+class _LazyHooks:
+    def __init__(self, ctx: Any) -> None:
+        self._ctx = ctx
+        self._hooks: object = None
+        self._lock = threading.Lock()
+
+    def callback(self, method: str) -> Callable[..., Any]:
+        find = attrgetter(method)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return find(self._hooks or self._load())(*args, **kwargs)
+
+        call.__name__ = f"attune.{method}"
+        return call
+
+    def _load(self) -> object:
+        with self._lock:
+            if self._hooks is None:
+                from .hooks import Hooks
+
+                self._hooks = Hooks(self._ctx)
+            return self._hooks

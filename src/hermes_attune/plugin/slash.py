@@ -1,0 +1,73 @@
+"""Finding out who sent `/attune`. Hermes gives a command's handler only its arguments."""
+
+import asyncio
+import sys
+from contextvars import ContextVar
+from typing import Any
+
+from ..core.speaker import identify
+from ..core.turn import Turn
+from . import delivery
+from .engines import Engines
+
+_UNKNOWN_SENDER = (
+    "attune cannot tell who is asking here, so it did nothing. "
+    "Send the command in a direct chat, or run `hermes attune` in a terminal."
+)
+
+_event: ContextVar[Any] = ContextVar("attune_gateway_event", default=None)
+
+
+class SlashCommand:
+    def __init__(self, engines: Engines) -> None:
+        self._engines = engines
+        self._in_gateway = False
+
+    def note_sender(self, *, event: Any = None, **_: Any) -> None:
+        """This runs before Hermes has authorised the sender, so it must do nothing else."""
+        self._in_gateway = True
+        _event.set(event)
+
+    def handle(self, arguments: str = "") -> str:
+        from ..actions import slash
+
+        event = _event.get()
+        _event.set(None)  # a task started from this one must not inherit the sender
+        turn = self._origin(event, arguments)
+        if turn is None:
+            return _UNKNOWN_SENDER
+        # A gateway that routes chats to profiles enters the profile for turns, not for commands.
+        name = getattr(event.source, "profile", None) if event else None
+        engine = self._engines.engine(name or "")
+        profile = engine.profile
+        speaker = identify(turn, profile.settings().owners)
+        if not speaker.person:
+            return _UNKNOWN_SENDER
+        reply = slash.answer(profile, speaker, arguments)
+        if arguments.strip().lower() == "forget":
+            delivery.forget(engine.sessions)
+        return reply
+
+    def _origin(self, event: Any, arguments: str) -> Turn | None:
+        if event is None:
+            return None if self._in_gateway or _on_gateway_loop() else Turn("")
+        if not str(event.text).rstrip().endswith(arguments.strip()):
+            return None  # left over from another message
+        source = event.source
+        platform, chat_id = str(source.platform.value), str(source.chat_id or "")
+        return Turn(
+            "",
+            platform=platform,
+            sender_id=str(source.user_id or ""),
+            chat_id=chat_id,
+            chat_type=source.chat_type,
+        )
+
+
+def _on_gateway_loop() -> bool:
+    """True in a gateway that never ran `note_sender`, where assuming the local user would leak."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return "gateway.run" in sys.modules

@@ -1,0 +1,1 @@
+"""What routing saved or would save."""

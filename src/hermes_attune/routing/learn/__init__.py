@@ -1,0 +1,1 @@
+"""Fitting the router to one install's history."""

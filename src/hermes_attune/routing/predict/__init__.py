@@ -1,0 +1,1 @@
+"""Which toolsets and tools a message is likely to need."""

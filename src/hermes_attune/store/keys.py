@@ -1,0 +1,69 @@
+"""Every key of the store's `state` table. A released name never changes."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar
+
+HOUR_S = 3_600
+DAY_S = 86_400
+
+T = TypeVar("T")
+Scope = Literal["install", "person", "chat"]
+
+
+class Key(str):
+    """`KEY + text` is one of a family of keys, such as a conversation's own."""
+
+    scope: Scope
+    """Whose it is, and so whose `forget` erases it. `chat` is one person's in one chat."""
+    ttl_s: float | None
+    """None if it stays until it is forgotten, or if a setting gives its lifetime."""
+    spared: bool
+    """`forget` leaves it."""
+
+    def __new__(
+        cls, name: str, scope: Scope = "chat", ttl_s: float | None = None, spared: bool = False
+    ) -> "Key":
+        key = super().__new__(cls, name)
+        key.scope, key.ttl_s, key.spared = scope, ttl_s, spared
+        return key
+
+    def __add__(self, member: str) -> "Key":
+        return Key(f"{self}{member}", self.scope, self.ttl_s, self.spared)
+
+    def row(self, person: str, chat: str) -> tuple[str, str, str]:
+        wide = self.scope == "install"
+        return str(self), "" if wide else person, chat if self.scope == "chat" else ""
+
+
+PRUNED_AT = Key("pruned_at", "install")
+# Being forgotten must not end the quiet.
+MUTE = Key("mute", spared=True)
+SNOOZE = Key("proactive:snooze", "person", spared=True)
+TIMEZONE = Key("timezone", "person")
+
+MOOD = Key("mood")
+MARKED_WRONG = Key("marked_wrong", "person")
+
+MARKER_CALLS = Key("markers:calls", ttl_s=HOUR_S)
+MARKER_ANSWERS = Key("markers:found:")
+
+SOURCES = Key("source:", ttl_s=DAY_S)
+
+ALERT_LOG = Key("proactive:alerts", "install")
+OFFERS = Key("proactive:offers", "person")
+OUTBOX = Key("proactive:outbox", "person", DAY_S)
+WORK_SESSION = Key("proactive:stretch", ttl_s=DAY_S)
+
+FOLDING_PLANS = Key("routing:plan:")
+TOOL_LISTS = Key("routing:tools:", "install")
+LATEST_TOOL_LISTS = Key("routing:latest:", "install")
+
+
+def spared_keys() -> list[Key]:
+    return [key for key in globals().values() if isinstance(key, Key) and key.spared]
+
+
+def load(shape: type[T], saved: Mapping[str, Any]) -> T:
+    """A stored dataclass. Fields that another release wrote, and this one lacks, are ignored."""
+    known = shape.__dataclass_fields__  # type: ignore[attr-defined]
+    return shape(**{name: value for name, value in saved.items() if name in known})
