@@ -6,6 +6,7 @@ from .fields import KeyPath, Problem, integer, list_of, person, section, setting
 from .markers import MarkerSettings
 from .proactive import ProactiveSettings
 from .routing import RoutingSettings
+from .rules import RuleSettings
 from .signals import SignalSettings, parse_signals
 from .sources import SourcesSettings, parse_sources
 
@@ -16,6 +17,7 @@ class Settings:
     owners: tuple[str, ...] = setting((), list_of(person))
     retention_days: int = setting(30, integer(1, 3_650))
     signals: SignalSettings = setting(SignalSettings(), parse_signals)
+    rules: RuleSettings = setting(RuleSettings(), section(RuleSettings))
     markers: MarkerSettings = setting(MarkerSettings(), section(MarkerSettings))
     context_sources: SourcesSettings = setting(SourcesSettings(), parse_sources)
     routing: RoutingSettings = setting(RoutingSettings(), section(RoutingSettings))

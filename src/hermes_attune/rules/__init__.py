@@ -1,0 +1,1 @@
+"""A person's own words about how the agent must work: noticed, kept, sent again and checked."""
