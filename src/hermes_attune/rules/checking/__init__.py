@@ -1,0 +1,1 @@
+"""Checking a tool call against the rules in force."""
