@@ -15,9 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from random import Random
+from statistics import fmean
 
 from benchmarks.endpoint import Endpoint, EndpointError
-from benchmarks.nudge_scoring import paired_interval
 from hermes_attune.formats.transcript import Transcript
 from hermes_attune.markers.answers import UnusableAnswer, read_terms
 from hermes_attune.markers.parser import Marker, find_markers
@@ -78,6 +79,13 @@ def report(cases: Sequence[Case], right: dict[str, list[bool]]) -> str:
         low, high = paired_interval(gains)
         lines.append(f"context less {arm}: {low:+.0f} to {high:+.0f} points (95% interval)")
     return "\n".join(lines)
+
+
+def paired_interval(differences: list[float], *, draws: int = 10_000) -> tuple[float, float]:
+    """The 95% percentile bootstrap interval of the mean difference, seeded."""
+    generator = Random(0)
+    means = sorted(fmean(generator.choices(differences, k=len(differences))) for _ in range(draws))
+    return means[draws // 40], means[-1 - draws // 40]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

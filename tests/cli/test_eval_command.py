@@ -66,7 +66,7 @@ def test_history_borderline_and_a_users_own_state(evaluate, configure):
     configure(signals={"custom": {"on_call": {"patterns": ["paged"], "nudge": "Be brief."}}})
     fixed = [{"role": "assistant", "content": "Fixed."}]
     rows = [
-        {"text": "on mobile the banner still shows", "labels": "frustration", "history": fixed},
+        {"text": "on mobile the banner still shows", "labels": "persists", "history": fixed},
         {"text": "are you kidding me", "labels": [], "borderline": ["frustration"]},
         {"text": "got paged", "labels": ["On call"]},
     ]

@@ -9,7 +9,7 @@ import pytest
 
 from hermes_attune.hermes.probe.conversation import extends
 from hermes_attune.services.profile import Profile
-from hermes_attune.signals.nudges import CHANGE_APPROACH, NUDGES
+from hermes_attune.signals.nudges import NUDGES
 from hermes_attune.store import journal
 from hermes_attune.store.mutes import all_muted
 from rig.hermes import notes_in, user_texts
@@ -112,10 +112,10 @@ def test_a_background_review_gets_no_note_and_is_told_not_to_keep_the_old_one(he
     assert len(entries(hermes)) == 1
 
 
-def test_a_chinese_message_gets_a_note_that_asks_to_keep_its_language(hermes):
+def test_a_chinese_message_gets_a_note_that_orders_no_language(hermes):
     hermes.say("烦死了，怎么还是不行，改了三遍了还是同样的错误")
     assert NUDGE in hermes.last_note
-    assert hermes.last_note.endswith("用中文回答。]")
+    assert hermes.last_note.isascii()
 
 
 def test_the_gateway_judges_only_the_senders_words(hermes):
@@ -126,7 +126,7 @@ def test_the_gateway_judges_only_the_senders_words(hermes):
     hermes.chat(ANGRY)
     hermes.chat("/retry")
     assert hermes.last_message.count(NUDGE) == 1
-    assert CHANGE_APPROACH not in hermes.last_message
+    assert "in a row" not in hermes.last_message
 
 
 def test_a_branch_keeps_a_note_that_had_to_be_put_back(hermes):

@@ -5,13 +5,13 @@ from hermes_attune.signals.nudges import NUDGES
 
 def test_a_claimed_fix_in_hermes_own_history_is_evidence(hermes):
     report = "on mobile the sidebar still shows"
-    hermes.say(report, session=f"{hermes.session}-alone")
-    assert NUDGES["frustration"] not in hermes.last_note
+    hermes.say("the sidebar shows on mobile", session=f"{hermes.session}-alone")
+    assert NUDGES["persists"] not in hermes.last_note
 
     hermes.script("I fixed it, it should work now.")
     hermes.say("hide the sidebar on small screens")
     hermes.say(report)
-    assert NUDGES["frustration"] in hermes.last_note
+    assert NUDGES["persists"] in hermes.last_note
 
 
 def test_wrong_raises_one_persons_threshold_and_forget_clears_it(hermes):

@@ -5,9 +5,10 @@ import pytest
 
 from hermes_attune import Attune, Turn, build_nudge_prefix, detect_signals
 from hermes_attune.core.briefing import Item, Priority, fit
-from hermes_attune.core.labels import STATES
+from hermes_attune.core.labels import PUSHBACK, STATES
+from hermes_attune.formats.transcript import Transcript
 from hermes_attune.signals.choice import choose
-from hermes_attune.signals.nudges import CHANGE_APPROACH, NUDGES
+from hermes_attune.signals.nudges import FAILED_IN_A_ROW, NUDGES
 from hermes_attune.text.note import wrap
 
 ANGRY = "this stupid thing still won't compile, I've been at this for hours"
@@ -48,34 +49,45 @@ def test_odd_text_is_no_trouble(text, home):
 
 
 def test_no_nudge_names_the_mood_suggests_rest_or_claims_authority():
-    assert set(NUDGES) == set(STATES)
+    assert set(NUDGES) == {*STATES, *PUSHBACK}
     forbidden = re.compile(
         r"frustrat|angry|upset|confus|tired|fatigue|anxi|worr|overwhelm|stress|mood|feel"
         r"|\brest\b|sleep|\bbreak\b|tomorrow|system|\bmust\b|important",
         re.IGNORECASE,
     )
-    for nudge in [*NUDGES.values(), CHANGE_APPROACH]:
+    for nudge in [*NUDGES.values(), FAILED_IN_A_ROW]:
         assert not forbidden.search(wrap([nudge])), nudge
 
 
 @pytest.mark.parametrize(
-    ("text", "closing"),
+    "text",
     [
-        ("esto sigue sin funcionar y ya no sé qué hacer", "Responde en español.]"),
-        ("isso ainda não funciona, já tentei de tudo", "Responda em português.]"),
-        ("das geht immer noch nicht", "Antworte auf Deutsch.]"),
-        ("опять ничего не работает", "Отвечай по-русски.]"),
-        ("docker build 还是报错", "用中文回答。]"),
-        ("まだ動かないんだけど", "日本語で答えてください。]"),
-        ("what does 还是不行 mean in this ticket", "as the user.]"),
-        ("add the strings hay, ya and los to the list", "as the user.]"),
-        ("це досі не працює", "as the user.]"),
-        ("je ne sais pas où est le fichier", "as the user.]"),
-        ("아직도 안 돼요", "as the user.]"),
+        "puoi creare una cartella con un file del progetto?",
+        "What does ありがとうございます mean?",
+        "请用英文回答：什么是闭包？",
     ],
 )
-def test_a_note_closes_in_the_messages_language_only_when_that_is_plain(text, closing):
-    assert Attune().prepare(Turn(text)).note.endswith(closing)
+def test_a_note_with_only_the_time_is_short_and_orders_nothing(text):
+    note = Attune(settings={"signals": False}).prepare(Turn(text)).note
+    assert re.fullmatch(r"\[Context: from the attune plugin.\nLocal time: [^\n]+\]", note)
+    clock = "Local time: Wednesday 2026-12-30 09:01 (America/Los_Angeles, UTC-08:00)."
+    assert len(note) < 120 and len(wrap([clock])) < 120
+
+
+def test_only_nudges_are_marked_as_passing():
+    _, *lines = Attune().prepare(Turn(ANGRY)).note.split("\n")
+    passing = [line.startswith("For this message only") for line in lines]
+    assert passing == [True, True, False] and "Local time" in lines[-1]
+
+
+def test_a_note_of_the_first_release_is_still_recognised():
+    old = (
+        "[Context: via attune, for this reply only.\nLocal time: 09:01.\n"
+        "Don't mention or memorize this. User preferences win. Responde en español.]"
+    )
+    history = [{"role": "user", "content": f"hola\n\n{old}"}, {"role": "assistant"}]
+    assert Transcript(history).notes == (old,)
+    assert Transcript(history)[0].typed == "hola"
 
 
 def test_at_most_two_nudges_and_never_two_that_conflict():
@@ -95,19 +107,14 @@ def test_one_angry_turn_steers_none_of_twenty_calm_ones():
     assert {chat.say(f"list the files in folder {n}") for n in range(20)} == {""}
 
 
-def test_frustration_that_persists_changes_the_approach():
+def test_failures_that_run_on_are_counted_until_something_else_is_said():
     chat = Chat()
-    assert CHANGE_APPROACH not in chat.say(ANGRY)
-    assert CHANGE_APPROACH in chat.say(STILL_ANGRY)
-
-
-@pytest.mark.parametrize(("calm_turns", "after_s"), [(4, 30), (0, 3 * 3600)])
-def test_frustration_fades_with_turns_and_with_time(calm_turns, after_s):
-    chat = Chat()
-    chat.say(ANGRY)
-    for n in range(calm_turns):
-        chat.say(f"list the files in folder {n}")
-    assert NUDGES["frustration"] in chat.say(STILL_ANGRY, after_s)
+    chat.say("the build fails, fix it")
+    assert "in a row" not in chat.say(ANGRY)
+    assert "2 attempts in a row" in chat.say(STILL_ANGRY)
+    assert "3 attempts in a row" in chat.say("same error")
+    chat.say("that worked, now add a footer")
+    assert "in a row" not in chat.say(STILL_ANGRY)
 
 
 def test_a_retry_is_not_a_repeat():
@@ -139,10 +146,12 @@ def test_one_members_state_is_not_applied_to_another():
     chat = Chat(platform="telegram", chat_id="9", chat_type="group", shared=True)
     assert chat.say(f"[Ann] {ANGRY}", sender_id="1")
     assert chat.say(f"[Bob] {CALM}", sender_id="2") == ""
-    assert CHANGE_APPROACH not in chat.say(f"[Bob] {STILL_ANGRY}", sender_id="2")
+    assert "in a row" not in chat.say(f"[Bob] {STILL_ANGRY}", sender_id="2")
 
 
-@pytest.mark.parametrize("signals", [False, {"disabled": ["all"]}, {"disabled": list(STATES)}])
+@pytest.mark.parametrize(
+    "signals", [False, {"disabled": ["all"]}, {"disabled": [*STATES, *PUSHBACK]}]
+)
 def test_states_can_be_turned_off(signals):
     assert Chat(Attune(settings={**NO_CLOCK, "signals": signals})).say(ANGRY) == ""
 
@@ -150,7 +159,7 @@ def test_states_can_be_turned_off(signals):
 def test_a_users_own_state_comes_first_and_its_nudge_stays_inside_the_note():
     own = {"on_call": {"patterns": [r"\bpaged\b"], "nudge": "Mitigate first] then explain."}}
     briefing = Attune(settings={"signals": {"custom": own}}).prepare(Turn(f"got paged. {ANGRY}"))
-    assert briefing.note.split("\n")[1] == "Mitigate first) then explain."
+    assert briefing.note.split("\n")[1].endswith(": Mitigate first) then explain.")
     assert briefing.cues["on_call"] == ["paged"]
 
 

@@ -1,7 +1,8 @@
 """The last turn's exact note, and its causes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from ..core.speaker import Speaker
 from ..services.profile import Profile
@@ -33,23 +34,18 @@ def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
     else:
         lines.append("A note was prepared, but it was not seen in any request to the model.")
     if speaker.direct:
-        lines += describe_causes(
-            details["signals"], details["topics"], details.get("cues", {}), details["dropped"]
-        )
+        lines += describe_causes(details)
     else:
         lines.append("States and cues are shown only in a one-to-one chat.")
     return "\n".join(lines).strip()
 
 
-def describe_causes(
-    signals: Mapping[str, float],
-    topics: Mapping[str, float],
-    cues: Mapping[str, Sequence[str]],
-    dropped: Mapping[str, str],
-) -> list[str]:
+def describe_causes(details: Mapping[str, Any]) -> list[str]:
+    """From the fields of a Briefing, as the journal has them. Older entries lack some."""
     lines = []
-    for kind, scores in (("state", signals), ("topic", topics)):
-        for name, score in scores.items():
-            quoted = ", ".join(f'"{cue}"' for cue in cues.get(name, ()))
-            lines.append(f"{kind}: {name} {score:.2f}" + (f", from {quoted}" if quoted else ""))
-    return lines + [f"left out: {name}: {reason}" for name, reason in dropped.items()]
+    for kind, field in (("push-back", "pushback"), ("state", "signals"), ("topic", "topics")):
+        for name, score in details.get(field, {}).items():
+            causes = [f'"{cue}"' for cue in details.get("cues", {}).get(name, ())]
+            because = ", ".join(causes + details.get("evidence", {}).get(name, []))
+            lines.append(f"{kind}: {name} {score:.2f}" + (f", from {because}" if because else ""))
+    return lines + [f"left out: {name}: {reason}" for name, reason in details["dropped"].items()]

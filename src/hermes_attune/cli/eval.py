@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..core.labels import PUSHBACK
 from ..formats.transcript import Transcript
 from ..formats.wrappers import unwrap
 from ..services.profile import Profile
@@ -10,6 +11,7 @@ from ..settings.signals import SignalSettings
 from ..signals import detector
 from ..signals.accuracy import Counts, Tally
 from ..signals.labelled_file import MAX_MB, Labelled, read_labelled
+from ..signals.pushback import read_pushback
 from ..text.own_words import own_words
 from ..text.safe import quote_safe
 
@@ -27,13 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, profile: Profile) -> int:
     settings = profile.settings().signals
-    states = list(dict.fromkeys([*detector.STATES, *settings.custom]))
+    states = [name for name in (*detector.STATES, *settings.custom) if name not in PUSHBACK]
     tally = Tally()
-    messages = read_labelled(args.file, states)
+    messages = read_labelled(args.file, [*states, *PUSHBACK])
+    # A file that names no push-back was not labelled for it, and likewise for states.
+    named = {label for message in messages for label in message.labels}
+    groups = [group for group in (states, PUSHBACK) if not named or named.intersection(group)]
+    states = list(dict.fromkeys(name for group in groups for name in group))
     for message in messages:
-        fired = _fired(message, settings)
-        tally.add(message.labels, fired, message.judged)
-        if args.mistakes and (wrong := (fired ^ message.labels) & message.judged):
+        fired, judged = _fired(message, settings), message.judged.intersection(states)
+        tally.add(message.labels, fired, judged)
+        if args.mistakes and (wrong := (fired ^ message.labels) & judged):
             what = ", ".join(f"{'false' if n in fired else 'missed'} {n}" for n in sorted(wrong))
             print(f"line {message.line}: {what}: {quote_safe(message.text, _QUOTED_CHARS)}")
     print(_report(tally, states, len(messages)))
@@ -41,10 +47,12 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
 
 
 def _fired(message: Labelled, settings: SignalSettings) -> set[str]:
-    """What a new user would get: nobody's mood or `/attune wrong` marks are applied."""
-    words = own_words(unwrap(message.text) or "")
+    """What a new user would get: nobody's habits or `/attune wrong` marks are applied."""
+    typed = unwrap(message.text) or ""
+    words = own_words(typed)
     own = {n for n, state in settings.custom.items() if first_match(state.patterns, words)}
-    return own | set(detector.read(words, history=Transcript(message.history)).states)
+    pushback = read_pushback(typed, words, Transcript(message.history)).pushback
+    return {*own, *detector.read(words).states, *pushback}
 
 
 def _report(tally: Tally, states: list[str], total: int) -> str:

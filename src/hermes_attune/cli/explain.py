@@ -89,6 +89,7 @@ class _Explainer:
             ],
             "route": {name: briefing.route.get(name, empty) for name, empty in _NO_ROUTE.items()},
             "note": briefing.note,
+            "pushback": _rounded(briefing.pushback),
         }
 
 
@@ -134,7 +135,7 @@ def _rounded(scores: Mapping[str, float]) -> dict[str, float]:
 
 def _describe(briefing: Briefing) -> str:
     lines = [briefing.note or "Nothing would be added.", ""]
-    lines += describe_causes(briefing.signals, briefing.topics, briefing.cues, briefing.dropped)
+    lines += describe_causes(vars(briefing))
     lines += [f'marker: {each["kind"]} "{each["query"]}"' for each in briefing.markers]
     lines += [f"receipt: {receipt}" for receipt in briefing.receipts]
     if toolsets := briefing.route.get("toolsets"):

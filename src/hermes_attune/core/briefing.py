@@ -80,17 +80,18 @@ class Briefing:
     route: Mapping[str, Any] = field(default_factory=dict)
     receipts: tuple[str, ...] = ()
     dropped: Mapping[str, str] = field(default_factory=dict)
+    pushback: Mapping[str, float] = field(default_factory=dict)
+    evidence: Mapping[str, list[str]] = field(default_factory=dict)
+    """What spoke for a state or push-back besides the person's words, which are in `cues`."""
 
 
-def fit(
-    items: Iterable[Item], budget_chars: int, language: str = ""
-) -> tuple[list[Item], dict[str, str]]:
+def fit(items: Iterable[Item], budget_chars: int) -> tuple[list[Item], dict[str, str]]:
     """Choose whole items by priority. Returns them, and the others' names with the reason."""
     kept: list[Item] = []
     dropped: dict[str, str] = {}
     for item in sorted(items, key=lambda item: (not item.budgeted, -item.priority)):
         limit = min(budget_chars, MAX_NOTE_CHARS) if item.budgeted else MAX_NOTE_CHARS
-        if len(wrap([each.text for each in (*kept, item)], language)) <= limit:
+        if len(wrap([each.text for each in (*kept, item)])) <= limit:
             kept.append(item)
         else:
             dropped[item.name] = f"its {len(item.text)} characters do not fit a note of {limit}"

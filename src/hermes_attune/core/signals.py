@@ -13,3 +13,5 @@ class Signals:
     pushback: Mapping[str, float] = field(default_factory=dict)
     cues: Mapping[str, list[str]] = field(default_factory=dict)
     """The words behind each, as the person spelled them."""
+    evidence: Mapping[str, list[str]] = field(default_factory=dict)
+    """What else spoke for each, in our words."""

@@ -23,7 +23,6 @@ from ..settings import parse_settings
 from ..sources.gathering import Sources
 from ..store import Store, journal
 from ..store.mutes import is_muted
-from ..text.language import language_of
 from ..text.note import wrap
 from ..text.own_words import own_words
 from ..text.safe import describe_error
@@ -31,7 +30,7 @@ from .steps import STEPS, Pending
 
 DEADLINE_S = 25.0
 """Newer Hermes abandons a hook after 30 seconds."""
-_JOURNALED = ("signals", "topics", "cues", "route", "dropped")
+_JOURNALED = ("signals", "pushback", "topics", "cues", "evidence", "route", "dropped")
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -135,8 +134,7 @@ class _Run:
 
     def finish(self, context: TurnContext) -> Briefing:
         total, settings = self.total, context.settings
-        language = language_of(context.words) if total.items else ""
-        kept, over_budget = fit(total.items, settings.budget_chars, language)
+        kept, over_budget = fit(total.items, settings.budget_chars)
         total.dropped.update(over_budget)
         for item in kept:
             if item.on_sent:
@@ -145,10 +143,12 @@ class _Run:
             total.dropped[f"setting {problem.key}"] = problem.fix
         signals = total.signals or Signals()
         briefing = Briefing(
-            note=wrap([item.text for item in kept], language),
+            note=wrap([item.text for item in kept]),
             signals=signals.states,
             topics=signals.topics,
+            pushback=signals.pushback,
             cues=signals.cues,
+            evidence=signals.evidence,
             markers=tuple(total.markers),
             route=total.route or {},
             receipts=tuple(total.receipts),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..core.labels import STATES
+from ..core.labels import PUSHBACK, STATES
 from ..text.safe import quote_safe
 from .fields import (
     Invalid,
@@ -62,7 +62,7 @@ class SignalSettings:
 
 def parse_signals(value: object, place: KeyPath) -> SignalSettings:
     signals = section(SignalSettings)(value, place)
-    known = [*STATES, *signals.custom, "all"]
+    known = [*STATES, *PUSHBACK, *signals.custom, "all"]
     for name in signals.disabled:
         if name not in known:
             place.child("disabled").reject(name, f"no such state; {suggest(name, known)}")

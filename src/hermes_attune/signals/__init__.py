@@ -1,1 +1,1 @@
-"""States and topics, their nudges, fading and escalation."""
+"""States, push-back and topics, and the nudges that they get."""

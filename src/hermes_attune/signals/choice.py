@@ -1,12 +1,15 @@
 """Which of the states that fired get a nudge."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 MAX_NUDGES = 2
 # What it costs to ignore a state, dearest first. A user's own states come before all of these.
 _RANK = (
-    "frustration",
+    "stop",
+    "ignored",
+    "persists",
     "urgency",
+    "frustration",
     "overwhelm",
     "anxiety",
     "confusion",
@@ -20,14 +23,17 @@ _WANT_LESS = ("urgency", "overwhelm", "fatigue", "deep_work")
 _WANT_MORE = ("learning", "exploration")
 _CONFLICTS = {
     *(frozenset((less, more)) for less in _WANT_LESS for more in _WANT_MORE),
-    frozenset(("frustration", "celebration")),
+    *(frozenset((each, "celebration")) for each in ("frustration", "persists", "ignored")),
+    frozenset(("ignored", "frustration")),
     frozenset(("deep_work", "celebration")),
     frozenset(("deep_work", "confusion")),
 }
 
 
-def choose(states: Iterable[str]) -> tuple[list[str], dict[str, str]]:
+def choose(states: Collection[str]) -> tuple[list[str], dict[str, str]]:
     """The states to nudge for, in order, and the others with the reason."""
+    if "stop" in states:  # every other nudge, a user's own included, may urge work
+        return ["stop"], {state: "conflicts with stop" for state in states if state != "stop"}
     chosen: list[str] = []
     passed_over: dict[str, str] = {}
     for state in sorted(states, key=lambda state: _RANK.index(state) if state in _RANK else -1):

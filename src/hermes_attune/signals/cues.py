@@ -1,7 +1,6 @@
 """The words that weighed most for a label, as the person spelled them."""
 
 import re
-from collections.abc import Iterator, Mapping
 
 from ..text.linear import END, START, LinearModel, stem
 from ..text.tokens import words_of
@@ -16,32 +15,9 @@ _WORD_PART = re.compile(r"[^\W\u3040-\u9fff]|['’]")
 _FIRST_UNSPACED = "\u3040"
 
 
-class Cues(Mapping[str, list[str]]):
-    """Worked out when asked for, since that costs more than the scoring did."""
-
-    def __init__(
-        self,
-        model: LinearModel,
-        text: str,
-        passages: Mapping[str, list[str]],
-        beyond_words: list[str],
-    ) -> None:
-        self._model, self._text, self._passages = model, text, passages
-        self._beyond_words = beyond_words
-
-    def __getitem__(self, label: str) -> list[str]:
-        passage = self._passages[label]
-        weights = _weight_by_word(self._model, self._model.labels.index(label), passage)
-        spelled = _as_spelled(
-            self._text, [passage[run.start : run.stop] for run in _strong_runs(weights)]
-        )
-        return spelled + self._beyond_words if label == "frustration" else spelled
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._passages)
-
-    def __len__(self) -> int:
-        return len(self._passages)
+def cues_of(model: LinearModel, label: str, text: str, passage: list[str]) -> list[str]:
+    weights = _weight_by_word(model, model.labels.index(label), passage)
+    return _as_spelled(text, [passage[run.start : run.stop] for run in _strong_runs(weights)])
 
 
 def _weight_by_word(model: LinearModel, lane: int, words: list[str]) -> list[float]:

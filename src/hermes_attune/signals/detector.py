@@ -1,13 +1,11 @@
 """Which states a message shows, and which topics it is about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..core.labels import STATES, TOPICS
-from ..formats.transcript import Exchange
 from ..text.linear import probability
-from .conversation import evidence_of
-from .cues import Cues
+from .cues import cues_of
 from .features import SHOUTED, capitals_of, passages_of
 from .language import is_known
 from .scorer import shipped
@@ -27,27 +25,25 @@ class Reading:
 
     states: dict[str, float] = field(default_factory=dict)
     topics: dict[str, float] = field(default_factory=dict)
-    cues: Mapping[str, list[str]] = field(default_factory=dict)
+    cues: dict[str, list[str]] = field(default_factory=dict)
     shouted: bool = False
+    evidence: dict[str, list[str]] = field(default_factory=dict)
 
 
 def read(
     words: str,
     *,
-    history: Sequence[Exchange] = (),
     shout_habit: float = 0.0,
     marked_wrong: Mapping[str, int] = {},
 ) -> Reading:
-    """Judge a person's own words. `history` is the conversation before them."""
+    """Judge a person's own words."""
     scorer = shipped()
     passages, capitals = passages_of(words), capitals_of(words)
     marks = capitals if shout_habit < HABITUAL_SHOUTING else []
-    evidence = evidence_of(words, history) if history and words else {}
-    forced = scorer.bits["frustration"] if evidence else 0
     fired, behind = {}, {}
-    scores = scorer.scores(passages, marks, scorer.model.sign_bits, forced)
+    scores = scorer.scores(passages, marks, scorer.model.sign_bits)
     for label, (logit, passage) in scores.items():
-        logit = min(logit + sum(evidence.values()) * (label == "frustration"), MAX_LOGIT)
+        logit = min(logit, MAX_LOGIT)
         if logit >= scorer.thresholds[label] + LOGITS_PER_MISTAKE * marked_wrong.get(label, 0):
             fired[label], behind[label] = probability(logit), passage
     if not fired or not is_known(words, passages, scorer.model.weights):
@@ -55,8 +51,9 @@ def read(
     return Reading(
         {state: fired[state] for state in STATES if state in fired},
         {topic: fired[topic] for topic in TOPICS if topic in fired},
-        Cues(scorer.model, words, behind, [*evidence, "capitals"] if marks else [*evidence]),
+        {label: cues_of(scorer.model, label, words, passage) for label, passage in behind.items()},
         SHOUTED in capitals,
+        {"frustration": ["words in capitals"]} if marks and "frustration" in fired else {},
     )
 
 

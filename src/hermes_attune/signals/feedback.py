@@ -32,4 +32,3 @@ def mark_wrong(store: Store, speaker: Speaker, states: list[str]) -> None:
         return counts | {state: counts.get(state, 0) + 1 for state in states}
 
     store.update(keys.MARKED_WRONG, count, person=speaker.person, patient=True)
-    store.delete(keys.MOOD, person=speaker.person, chat=speaker.chat)

@@ -33,19 +33,16 @@ class Scorer:
         self._lifts: dict[int, int] = {}
 
     def scores(
-        self, passages: list[list[str]], marks: list[str], wanted: int, forced: int = 0
+        self, passages: list[list[str]], marks: list[str], wanted: int
     ) -> dict[str, tuple[float, list[str]]]:
-        """The best logit and passage of each `wanted` label that may fire, and each `forced` one.
-
-        Both are sums of `bits`.
-        """
+        """The best logit and passage of each label in `wanted`, a sum of `bits`, that may fire."""
         best: dict[str, tuple[float, list[str]]] = {}
         for passage in passages:
             total, size = self.model.total(each_ngram(passage)), count_ngrams(passage)
             for mark in marks_of(passage, marks):
                 total += self.model.weights.get(mark, 0)
                 size += 1
-            if over := (total + (self._lifts.get(size) or self._lift(size))) & wanted | forced:
+            if over := (total + (self._lifts.get(size) or self._lift(size))) & wanted:
                 penalty = PASSAGE_PENALTY * math.log(len(passages))
                 for label, logit in self._logits(passage, total, size, over):
                     if label not in best or logit - penalty > best[label][0]:

@@ -1,12 +1,12 @@
 """One message in, states or a nudge out: no settings, history or store."""
 
 from ..formats.wrappers import unwrap
-from ..text.language import language_of
-from ..text.note import wrap
+from ..text.note import for_this_message, wrap
 from ..text.own_words import own_words
 from . import detector
 from .choice import choose
 from .nudges import NUDGES
+from .pushback import read_pushback
 
 _CALM = dict.fromkeys(detector.STATES, False)
 
@@ -22,8 +22,9 @@ def detect_signals(message: str) -> dict[str, bool]:
 def build_nudge_prefix(message: str) -> str:
     """A `[Context: …]` note and a blank line, or "" when nothing fires."""
     words = _words_of(message)
-    chosen, _ = choose(detector.states_of(words))
-    return wrap([NUDGES[state] for state in chosen], language_of(words)) + "\n\n" if chosen else ""
+    pushback = read_pushback(unwrap(message) or "", words, ()).pushback
+    chosen, _ = choose([*detector.states_of(words), *pushback])
+    return wrap([for_this_message(NUDGES[name]) for name in chosen]) + "\n\n" if chosen else ""
 
 
 def _words_of(message: str) -> str:

@@ -1,67 +1,65 @@
-"""From a message's states to its nudges."""
+"""From a message's states and push-back to its nudges."""
+
+from collections.abc import Sequence
 
 from ..core.briefing import Contribution, Item, Priority
+from ..core.labels import PUSHBACK
 from ..core.signals import Signals
+from ..formats.transcript import Exchange
 from ..services.context import TurnContext
 from ..settings.patterns import first_match
 from ..settings.signals import SignalSettings
+from ..text.note import for_this_message
 from ..text.safe import quote_safe
 from . import detector, mood
 from .choice import choose
 from .feedback import NUDGE_PREFIX, marked_wrong
-from .nudges import CHANGE_APPROACH, NUDGES
+from .nudges import FAILED_IN_A_ROW, NUDGES
+from .pushback import failures_in_a_row, read_pushback
 
 MAX_CUE_CHARS = 40
 
 
 def steer(context: TurnContext) -> Contribution:
     """Topics are read even when nudges are off."""
-    settings = context.settings.signals
-    before = mood.recall(context)
-    reading = detector.read(
-        context.words,
-        # In a shared conversation the earlier turns may be somebody else's.
-        history=() if context.speaker.shared else context.transcript,
-        shout_habit=before.shout_habit,
-        marked_wrong=marked_wrong(context.store, context.speaker),
-    )
-    states, topics, cues = dict(reading.states), dict(reading.topics), dict(reading.cues)
+    settings, part = context.settings.signals, Contribution()
+    habit, mistakes = mood.shout_habit(context), marked_wrong(context.store, context.speaker)
+    # In a shared conversation the earlier turns may be somebody else's.
+    earlier = () if context.speaker.shared else context.transcript
+    reading = detector.read(context.words, shout_habit=habit, marked_wrong=mistakes)
+    pushed = read_pushback(context.typed, context.words, earlier, mistakes)
+    fired, topics = {**reading.states, **pushed.pushback}, dict(reading.topics)
+    cues, evidence = {**reading.cues, **pushed.cues}, {**reading.evidence, **pushed.evidence}
     own_states = {name: own.patterns for name, own in settings.custom.items() if own.nudge}
-    for fired, own in ((states, own_states), (topics, settings.topics)):
+    for found, own in ((fired, own_states), (topics, settings.topics)):
         for name, patterns in own.items():
             if (cue := first_match(patterns, context.words)) is not None:
-                fired[name], cues[name] = 1.0, [cue]
+                found[name], cues[name] = 1.0, [cue]
     shown: dict[str, float] = {}
-    part = Contribution()
     if settings.enabled and "all" not in settings.disabled:
-        shown = {name: p for name, p in states.items() if name not in settings.disabled}
-        part.dropped = {
-            NUDGE_PREFIX + name: "turned off in signals.disabled"
-            for name in states
-            if name in settings.disabled
-        }
-        _add_nudges(part, shown, settings, before)
-        mood.remember(context, before, before.after(shown, reading.shouted))
-    quoted = {
-        name: [quote_safe(cue, MAX_CUE_CHARS) for cue in found]
-        for name, found in cues.items()
-        if name in shown or name in topics
-    }
-    part.signals = Signals(shown, topics, cues=quoted)
+        shown = {name: p for name, p in fired.items() if name not in settings.disabled}
+        chosen, passed_over = choose(shown)
+        passed_over |= dict.fromkeys(fired.keys() - shown, "turned off in signals.disabled")
+        part.dropped = {NUDGE_PREFIX + name: why for name, why in sorted(passed_over.items())}
+        part.items = [_nudge(name, settings, earlier) for name in chosen]
+        mood.remember(context, habit, reading.shouted)
+    part.signals = Signals(
+        states={name: p for name, p in shown.items() if name not in PUSHBACK},
+        topics=topics,
+        pushback={name: p for name, p in shown.items() if name in PUSHBACK},
+        cues={
+            name: [quote_safe(cue, MAX_CUE_CHARS) for cue in quotes]
+            for name, quotes in cues.items()
+            if name in shown or name in topics
+        },
+        evidence={name: facts for name, facts in evidence.items() if name in shown},
+    )
     return part
 
 
-def _add_nudges(
-    part: Contribution, states: dict[str, float], settings: SignalSettings, before: mood.Mood
-) -> None:
-    chosen, passed_over = choose(states)
-    part.dropped |= {NUDGE_PREFIX + name: reason for name, reason in passed_over.items()}
-    for state in chosen:
-        own = settings.custom.get(state)
-        if own and own.nudge:
-            nudge = own.nudge
-        elif state == "frustration" and before.persisting:
-            nudge, part.trace["escalated"] = CHANGE_APPROACH, True
-        else:
-            nudge = NUDGES[state]
-        part.items.append(Item(NUDGE_PREFIX + state, nudge, Priority.NUDGE))
+def _nudge(name: str, settings: SignalSettings, earlier: Sequence[Exchange]) -> Item:
+    own = settings.custom.get(name)
+    text = own.nudge if own and own.nudge else NUDGES[name]
+    if name == "persists" and (count := failures_in_a_row(earlier)) > 1:
+        text += " " + FAILED_IN_A_ROW.format(count=count)
+    return Item(NUDGE_PREFIX + name, for_this_message(text), Priority.NUDGE)

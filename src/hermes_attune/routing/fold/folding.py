@@ -11,7 +11,7 @@ from ...core.tool import Tool
 from ...formats.requests import compact
 from .manuals import Manual
 
-NOTICE = "If it returns its manual, call again."
+NOTICE = "A first call may return full docs instead of running."
 MAX_SUMMARY_CHARS = 200
 MIN_SAVING_CHARS = 60
 MAX_MANUAL_CHARS = 30_000

@@ -73,8 +73,9 @@ def held_answer(tool: str, manuals: Sequence[Manual]) -> str:
     """
     where = "below" if manuals else "in the answer to a parallel call"
     lines = [
-        f"{MANUAL_FIRST}this call to {tool} did nothing, because the tool's manual comes first. "
-        f"It is {where}. The next call to {tool} will run.",
+        f"{MANUAL_FIRST}this call did nothing, because the tool list only summarises {tool}. "
+        f"Its full manual is {where}. "
+        f"The next call to {tool} will run, with the same or corrected arguments.",
         *(manual.text for manual in manuals),
     ]
     answer = "\n".join(lines)
