@@ -69,13 +69,13 @@ def test_no_nudge_names_the_mood_suggests_rest_or_claims_authority():
 )
 def test_a_note_with_only_the_time_is_short_and_orders_nothing(text):
     note = Attune(settings={"signals": False}).prepare(Turn(text)).note
-    assert re.fullmatch(r"\[Context: from the attune plugin.\nLocal time: [^\n]+\]", note)
+    assert re.fullmatch(r"\[Context: from the attune plugin.\nLocal time: [^\n]+\n\]", note)
     clock = "Local time: Wednesday 2026-12-30 09:01 (America/Los_Angeles, UTC-08:00)."
     assert len(note) < 120 and len(wrap([clock])) < 120
 
 
 def test_only_nudges_are_marked_as_passing():
-    _, *lines = Attune().prepare(Turn(ANGRY)).note.split("\n")
+    _, *lines, _ = Attune().prepare(Turn(ANGRY)).note.split("\n")
     passing = [line.startswith("For this message only") for line in lines]
     assert passing == [True, True, False] and "Local time" in lines[-1]
 

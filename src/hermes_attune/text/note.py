@@ -12,7 +12,7 @@ _PASSING = "For this message only, if it fits: "
 
 def wrap(lines: Sequence[str]) -> str:
     """Frame nudges and facts as one note, each on its own line; no lines give ``""``."""
-    return OPENING + "\n".join([_HEAD, *lines]) + "]" if lines else ""
+    return OPENING + "\n".join([_HEAD, *lines, "]"]) if lines else ""
 
 
 def for_this_message(advice: str) -> str:
