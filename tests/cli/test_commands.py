@@ -226,4 +226,6 @@ def test_loading_the_plugin_imports_nothing_heavy():
     code = "import sys, hermes_attune.plugin.register; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "hermes_attune.plugin.register" in loaded
-    assert not {"hermes_attune.engine.prepare", "sqlite3", "httpx", "yaml", "asyncio"} & set(loaded)
+    assert not {"hermes_attune.engine.prepare", "sqlite3", "httpx", "ruamel", "asyncio"} & set(
+        loaded
+    )

@@ -120,7 +120,7 @@ def _overrides(profile: Profile, config: Mapping[str, Any]) -> Iterator[Check]:
 
 
 def _explain_refusal(override: Choice, config: Mapping[str, Any]) -> str:
-    import yaml
+    from ..text import yaml
 
     old = dig(config, "plugins", "entries", "subprompt", "llm")
     block = dict(old) if isinstance(old, Mapping) else {}
@@ -134,8 +134,7 @@ def _explain_refusal(override: Choice, config: Mapping[str, Any]) -> str:
     )
     return (
         f"{override} will not be honoured: in {'.'.join(TRUST_BLOCK)}, "
-        f"{' and '.join(override.refusals)}. {advice}:\n\n"
-        + yaml.safe_dump(block, sort_keys=False, default_flow_style=None, allow_unicode=True)
+        f"{' and '.join(override.refusals)}. {advice}:\n\n" + yaml.dump(block)
     )
 
 

@@ -5,11 +5,10 @@ import contextlib
 import re
 from collections.abc import Mapping
 
-import yaml
-
 from ..services.profile import Profile
 from ..settings.editing import SettingRefused, set_settings
 from ..settings.file import BLOCK
+from ..text import yaml
 from ..text.safe import from_argument, without_secrets
 from .errors import CommandError
 
@@ -48,8 +47,8 @@ def _typed(written: str) -> object:
     if number := _NUMBER.fullmatch(value):
         return float(value) if number[1] else int(value)
     if value[:1] + value[-1:] in ("[]", "{}"):
-        with contextlib.suppress(yaml.YAMLError, RecursionError):
-            return _scalars_typed(yaml.load(value, yaml.BaseLoader))
+        with contextlib.suppress(*yaml.ERRORS):
+            return _scalars_typed(yaml.load_as_text(value))
     return value
 
 

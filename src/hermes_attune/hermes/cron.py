@@ -7,7 +7,7 @@ from typing import Any
 from ..core.speaker import identify
 from ..core.turn import Turn
 from ..formats.state_db import sessions_in_chat, turn_of
-from . import guarded, launcher
+from . import compat, launcher
 
 JOB_NAME = "attune alerts"
 SCRIPT = "attune_tick.py"
@@ -21,12 +21,11 @@ Chat = tuple[str, str]
 """A platform, and a chat's id there."""
 
 
-class CronUnavailable(Exception):
-    """The message says what to do."""
+CronUnavailable = compat.Missing
 
 
 def jobs() -> list[Job]:
-    every_job = guarded.call("cron.jobs", "list_jobs", include_disabled=True, default=[])
+    every_job = compat.list_jobs(include_disabled=True)
     return [job for job in every_job if job.get("script") == SCRIPT]
 
 
@@ -37,43 +36,45 @@ def target_of(job: Job) -> str:
 
 def register(home: Path, deliver: str) -> None:
     """Leave exactly one running job with this target. Raises CronUnavailable."""
-    create = _api("create_job")
+    existing = jobs()
+    for extra in existing[1:]:
+        compat.remove_job(extra["id"])
     script = home / "scripts" / SCRIPT
     script.parent.mkdir(parents=True, exist_ok=True)
     script.write_bytes(Path(launcher.__file__).read_bytes())
-    existing = jobs()
-    for extra in existing[1:]:
-        _api("remove_job")(extra["id"])
     if not existing:
-        create(None, SCHEDULE, name=JOB_NAME, deliver=deliver, script=SCRIPT, no_agent=True)
+        compat.create_job(
+            None, SCHEDULE, name=JOB_NAME, deliver=deliver, script=SCRIPT, no_agent=True
+        )
         return
-    _api("update_job")(existing[0]["id"], {"deliver": deliver})
+    compat.update_job(existing[0]["id"], {"deliver": deliver})
     if not existing[0].get("enabled", True):
-        _api("resume_job")(existing[0]["id"])
+        compat.resume_job(existing[0]["id"])
 
 
 def unregister(home: Path) -> bool:
     """Returns whether there was a job. Raises CronUnavailable."""
     script, found = home / "scripts" / SCRIPT, jobs()
-    if script.exists():
-        _api("remove_job")  # a job left without its script would report a failure every tick
+    if script.exists() and not found:
+        # Raises without Hermes' cron. A job left without its script would fail at every tick.
+        compat.remove_job("")
     for job in found:
-        _api("remove_job")(job["id"])
+        compat.remove_job(job["id"])
     script.unlink(missing_ok=True)
     return bool(found)
 
 
 def gateway_runs() -> bool:
     """Cron jobs fire only in a gateway."""
-    if guarded.call("gateway.status", "get_running_pid"):
+    if compat.get_running_pid():
         return True
-    age = guarded.call("cron.jobs", "get_ticker_heartbeat_age")
+    age = compat.get_ticker_heartbeat_age()
     return age is not None and age < _HEARTBEAT_S
 
 
 def chats_of(deliver: str) -> list[Chat]:
     """Where Hermes would send a message with this target today."""
-    targets = guarded.call("cron.scheduler", "_resolve_delivery_targets", {"deliver": deliver})
+    targets = compat.resolve_delivery_targets({"deliver": deliver})
     if targets is not None:
         return [(str(each["platform"]).lower(), str(each["chat_id"])) for each in targets]
     written = (part.strip().partition(":") for part in deliver.split(","))
@@ -81,7 +82,7 @@ def chats_of(deliver: str) -> list[Chat]:
 
 
 def is_platform(name: str) -> bool:
-    return bool(guarded.call("cron.scheduler", "_is_known_delivery_platform", name, default=True))
+    return bool(compat.is_known_delivery_platform(name))
 
 
 def owner_of(chat: Chat, home: Path, owners: Collection[str]) -> str:
@@ -92,10 +93,3 @@ def owner_of(chat: Chat, home: Path, owners: Collection[str]) -> str:
     seen = list(map(turn_of, sessions_in_chat(home, platform, chat_id)))
     speakers = (identify(turn, owners) for turn in [own, *(seen if len(seen) == 1 else [])])
     return next((speaker.person for speaker in speakers if speaker.private), "")
-
-
-def _api(name: str) -> Any:
-    function = guarded.find("cron.jobs", name)
-    if function is None:
-        raise CronUnavailable("Hermes' cron cannot be reached; run this as `hermes attune …`")
-    return function

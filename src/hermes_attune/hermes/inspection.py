@@ -4,7 +4,7 @@ import importlib.util
 import re
 from typing import Any
 
-from . import guarded
+from . import compat
 
 OLDEST_SUPPORTED = (0, 19, 0)
 FEATURES_BY_HOOK = {
@@ -26,7 +26,7 @@ def is_installed() -> bool:
 
 
 def version() -> str:
-    return str(guarded.find("hermes_cli", "__version__") or "")
+    return str(compat.version() or "")
 
 
 def is_too_old(written: str) -> bool:
@@ -36,8 +36,8 @@ def is_too_old(written: str) -> bool:
 
 def our_entry() -> dict[str, Any] | None:
     """This plugin's row in Hermes' list, with `enabled`, `source` and `error`."""
-    guarded.call("hermes_cli.plugins", "discover_plugins")
-    manager = guarded.call("hermes_cli.plugins", "get_plugin_manager")
+    compat.discover_plugins()
+    manager = compat.get_plugin_manager()
     rows = [row for row in manager.list_plugins() if row.get("name") == "attune"]
     return max(rows, key=lambda row: bool(row.get("enabled")), default=None)
 
@@ -45,18 +45,18 @@ def our_entry() -> dict[str, Any] | None:
 def missing_extension_points() -> dict[str, str]:
     """Hooks and middleware that this Hermes will not call, each with the features that need it."""
     return {
-        **_missing("hook", "hermes_cli.plugins", FEATURES_BY_HOOK),
-        **_missing("middleware", "hermes_cli.middleware", FEATURES_BY_MIDDLEWARE),
+        **_missing("hook", FEATURES_BY_HOOK),
+        **_missing("middleware", FEATURES_BY_MIDDLEWARE),
     }
 
 
-def _missing(kind: str, module: str, features: dict[str, str]) -> dict[str, str]:
-    context = guarded.find("hermes_cli.plugins", "PluginContext")
+def _missing(kind: str, features: dict[str, str]) -> dict[str, str]:
+    context = compat.context_class()
     if not hasattr(context, f"register_{kind}"):
         return {f"{name} {kind}": feature for name, feature in features.items()}
     # Hermes accepts any name, and never calls those that are not in this set.
-    valid = guarded.find(module, "VALID_HOOKS" if kind == "hook" else "VALID_MIDDLEWARE")
-    manager = guarded.call("hermes_cli.plugins", "get_plugin_manager")
+    valid = compat.valid_hooks() if kind == "hook" else compat.valid_middleware()
+    manager = compat.get_plugin_manager()
     is_registered = getattr(manager, f"has_{kind}", lambda name: True)
     return {
         f"{name} {kind}": feature

@@ -8,11 +8,10 @@ from typing import Any, Literal
 from ..core.host import Host
 from ..settings.file import dig, read_config
 from ..text.files import UnreadableFile
-from . import AUXILIARY_TASK, guarded
+from . import AUXILIARY_TASK, compat
 
 TRUST_BLOCK = ("plugins", "entries", "attune", "llm")
 VARIABLES = {"provider": "SUBPROMPT_LLM_PROVIDER", "model": "SUBPROMPT_LLM_MODEL"}
-_AUXILIARY = "agent.auxiliary_client"
 
 
 @dataclass(frozen=True)
@@ -54,27 +53,27 @@ def overrides(home: Path) -> list[Choice]:
 
 
 def main_provider() -> str:
-    provider = str(guarded.call(_AUXILIARY, "_read_main_provider") or "")
+    provider = str(compat.read_main_provider() or "")
     return canonical(provider) if provider else ""
 
 
 def canonical(provider: str) -> str:
     """Hermes' own id for a provider, which has aliases such as `claude`."""
-    profile = guarded.call("providers", "get_provider_profile", provider)
+    profile = compat.get_provider_profile(provider)
     return str(getattr(profile, "name", provider))
 
 
 def uses_oauth(provider: str) -> bool:
-    registry = guarded.find("hermes_cli.auth", "PROVIDER_REGISTRY") or {}
+    registry = compat.provider_registry() or {}
     entry = registry.get(provider) or registry.get(canonical(provider))
     return str(getattr(entry, "auth_type", "")).startswith("oauth")
 
 
 def _default() -> Choice:
     provider = main_provider()
-    if cheap := guarded.call(_AUXILIARY, "_get_aux_model_for_provider", provider):
+    if cheap := compat.get_aux_model_for_provider(provider):
         return Choice("cheap", "the provider's cheap model", provider, str(cheap))
-    model = str(guarded.call(_AUXILIARY, "_read_main_model") or "")
+    model = str(compat.read_main_model() or "")
     return Choice("main", "the main model, as the provider names no cheap one", provider, model)
 
 
@@ -100,9 +99,7 @@ def _name(block: object, key: str) -> str:
 
 def _config(home: Path) -> Mapping[str, Any]:
     # Hermes' reader is cached and expands ${VARIABLES}; ours serves when Hermes is absent.
-    if guarded.call("hermes_constants", "get_hermes_home") == home and (
-        config := guarded.call("hermes_cli.config", "load_config")
-    ):
+    if compat.get_hermes_home() == home and (config := compat.load_config()):
         return dict(config)
     try:
         return read_config(home / "config.yaml")

@@ -9,22 +9,21 @@ from typing import Any
 
 from ..core.host import Host
 from ..services.profile import Profile, configured_timezone, default_home
-from . import guarded
+from . import compat
 
 Context = Callable[[], Any]
 """Gives Hermes' PluginContext."""
 
 
 def active_home() -> Path:
-    home: Path = guarded.call("hermes_constants", "get_hermes_home") or default_home()
-    return home
+    return compat.get_hermes_home() or default_home()
 
 
 def home_of(profile: str) -> Path | None:
     """None if there is no profile of this name."""
     if not profile.replace("-", "").replace("_", "").isalnum():
         return None
-    home = guarded.call("hermes_cli.profiles", "get_profile_dir", profile)
+    home = compat.get_profile_dir(profile)
     return Path(home) if home and Path(home).is_dir() else None
 
 
@@ -39,12 +38,10 @@ def standalone_profile() -> Profile:
 
 @functools.cache
 def _standalone_context() -> Any:
-    guarded.call("hermes_cli.env_loader", "load_hermes_dotenv")
-    from hermes_cli.plugins import PluginContext, PluginManifest, get_plugin_manager
-
-    manager = get_plugin_manager()
-    manager.discover_and_load()  # search providers are plugins too
-    return PluginContext(PluginManifest(name="attune"), manager)
+    compat.load_hermes_dotenv()
+    compat.discover_plugins()  # search providers are plugins too
+    manifest = compat.manifest_class()(name="attune")
+    return compat.context_class()(manifest, compat.get_plugin_manager())
 
 
 def profile_at(home: Path, context: Context) -> Profile:

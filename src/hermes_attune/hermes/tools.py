@@ -3,10 +3,9 @@
 import json
 import threading
 from collections.abc import Mapping
-from contextlib import nullcontext
 from typing import Any
 
-from . import guarded
+from . import compat
 
 _connecting = threading.Lock()
 
@@ -27,19 +26,16 @@ def _dispatch(ctx: Any, name: str, arguments: Mapping[str, Any]) -> str:
 
 def _connect_server_of(tool: str) -> None:
     """A command connects to no server, and a chat may still be connecting on its first turn."""
-    guarded.call("hermes_cli.mcp_startup", "join_mcp_discovery", 8.0)
-    configured = guarded.call("tools.mcp_tool", "_load_mcp_config", default={})
+    compat.join_mcp_discovery(8.0)
+    configured = compat.load_mcp_config()
     wanted = {
         server: config
         for server, config in configured.items()
-        if tool.startswith(
-            guarded.call("tools.mcp_tool", "mcp_prefixed_tool_name", server, "", default="mcp__")
-        )
+        if tool.startswith(compat.mcp_prefixed_tool_name(server, ""))
     }
     # A sign-in prompt from this thread would take over the user's terminal.
-    unattended = guarded.find("tools.mcp_oauth", "suppress_interactive_oauth") or nullcontext
-    with _connecting, unattended():
+    with _connecting, compat.suppress_interactive_oauth():
         if wanted:
-            guarded.call("tools.mcp_tool", "register_mcp_servers", wanted)
+            compat.register_mcp_servers(wanted)
         elif not configured:
-            guarded.call("tools.mcp_tool", "discover_mcp_tools")
+            compat.discover_mcp_tools()

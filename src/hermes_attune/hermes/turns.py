@@ -9,7 +9,7 @@ from typing import Any
 from ..core.speaker import LOCAL_PLATFORMS, REVIEW, is_one_to_one
 from ..core.turn import Turn
 from ..formats.messages import text_of
-from . import guarded
+from . import compat
 
 
 def build_turn(hook: Mapping[str, Any]) -> Turn:
@@ -50,7 +50,7 @@ def kind_of(hook: Mapping[str, Any]) -> str:
 def is_review_fork() -> bool:
     """A fork carries its parent's session id and platform."""
     return threading.current_thread().name.startswith("bg-review") or bool(
-        guarded.call("tools.skill_provenance", "is_background_review")
+        compat.is_background_review()
     )
 
 
@@ -75,13 +75,11 @@ def _chat_of(platform: str, chat_id: str, sender_id: str) -> tuple[str, bool]:
 
 def _session_variable(name: str) -> str:
     variable = f"HERMES_SESSION_{name}"
-    return str(guarded.call("gateway.session_context", "get_session_env", variable) or "")
+    return str(compat.get_session_env(variable) or "")
 
 
 def _working_directory() -> str:
-    if "agent.runtime_cwd" in sys.modules and (
-        directory := guarded.call("agent.runtime_cwd", "resolve_agent_cwd")
-    ):
+    if "agent.runtime_cwd" in sys.modules and (directory := compat.resolve_agent_cwd()):
         return str(directory)
     try:
         return os.environ.get("TERMINAL_CWD") or os.getcwd()  # noqa: PTH109

@@ -16,7 +16,7 @@ from ..formats.calls import fields_of, with_result
 from ..formats.notes import NOTE
 from ..formats.requests import Request
 from ..formats.wrappers import unwrap
-from ..hermes import guarded, running
+from ..hermes import compat
 from ..hermes.turns import build_turn, kind_of
 from ..services.recent import Recent
 from ..services.state import TurnState
@@ -53,7 +53,7 @@ class Hooks:
 
     def before_turn(self, **hook: Any) -> dict[str, str] | None:
         engine, turn, kind = self.engines.engine(), build_turn(hook), kind_of(hook)
-        running.enter(turn)
+        compat.current_turn.set((turn.turn_id, turn.platform))
         session = engine.sessions.of(turn.session_id)
         turn = replace(turn, history=delivery.as_replayed(turn.history, session))
         if _is_stray_command(turn):
@@ -162,5 +162,5 @@ def _is_stray_command(turn: Turn) -> bool:
 def _would_spill(note: str) -> bool:
     if len(note) <= 500:
         return False  # not worth reading Hermes' settings for
-    spill = guarded.call("tools.hook_output_spill", "get_spill_config", default={})
+    spill = compat.get_spill_config()
     return bool(spill.get("enabled", True)) and len(note) > spill.get("max_chars", 10_000)

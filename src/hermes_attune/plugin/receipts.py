@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.turn import Turn
-from ..hermes import guarded, running
+from ..hermes import compat
 from ..hermes.turns import is_review_fork
 from ..services.recent import Recent
 
@@ -58,7 +58,7 @@ class Receipts:
         if not receipts:
             return
         pending, text = _Pending(receipts, turn.platform), "\n".join(receipts)
-        agent = running.agent_of(turn.turn_id)
+        agent = compat.agent_of(turn.turn_id)
         if getattr(agent, "stream_delta_callback", None):
             if turn.platform == "cli":
                 _print(text)
@@ -70,7 +70,7 @@ class Receipts:
     def add_to(self, reply: str, session_id: str) -> str:
         if is_review_fork():
             return reply
-        pending = self._take(running.turn_on_this_thread() or self._latest_turn.get(session_id))
+        pending = self._take(compat.turn_on_this_thread() or self._latest_turn.get(session_id))
         if pending is None or _is_silence(reply):
             return reply
         if pending.platform == "acp" and pending.opener and pending.opener.sent:
@@ -99,6 +99,4 @@ def _print(text: str) -> None:
 
 def _is_silence(reply: str) -> bool:
     """The gateway sends nothing for a bare NO_REPLY, but would send it under a receipt."""
-    return len(reply) < 64 and bool(
-        guarded.call("gateway.response_filters", "is_intentional_silence_response", reply)
-    )
+    return len(reply) < 64 and bool(compat.is_intentional_silence_response(reply))

@@ -205,11 +205,11 @@ def from_json(value: object) -> object:
     try:
         return json.loads(value)
     except ValueError:
-        import yaml
+        from ..text import yaml
 
         try:
-            return yaml.safe_load(value)
-        except (yaml.YAMLError, ValueError):
+            return yaml.load(value)
+        except yaml.ERRORS:
             return value
 
 

@@ -55,16 +55,15 @@ class SettingsFile:
 
 def read_config(path: Path) -> Mapping[str, Any]:
     """All of config.yaml; empty if there is none. Raises UnreadableFile."""
-    import yaml
+    from ..text import yaml
 
     if not path.exists():
         return {}
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        config = yaml.load(read_text(path, max_mb=MAX_MB), loader)
+        config = yaml.load(read_text(path, max_mb=MAX_MB))
     except UnreadableFile:
         raise
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+    except yaml.ERRORS as error:
         # The parser's own message quotes the line, which may hold a key.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
