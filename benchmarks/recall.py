@@ -20,11 +20,13 @@ from statistics import median, quantiles
 
 from hermes_state import SessionDB
 
+from hermes_attune import Turn, recall
+from hermes_attune.core.signals import Signals
+from hermes_attune.engine.prepare import Engine
+from hermes_attune.formats.transcript import Transcript
+from hermes_attune.services.context import TurnContext
 from hermes_attune.services.profile import Profile
-from hermes_attune.settings.sources import RecallOptions
-from hermes_attune.sources.protocol import SourceTurn
-from hermes_attune.sources.recall import Source
-from hermes_attune.sources.runtime.inline import run_inline
+from hermes_attune.services.state import TurnState
 
 VOCABULARY = 30_000
 SKIPPED_RANKS = 100
@@ -75,12 +77,14 @@ def write_history(path: Path, count: int, language: Language) -> list[str]:
     return own
 
 
-def search(source: Source, words: list[str], asked: bool) -> tuple[float, str]:
+def search(source: TurnState, words: list[str], asked: bool) -> tuple[float, str]:
     text = " ".join(words)
-    turn = SourceTurn(text, typed=text, words=text, signals={} if asked else {"frustration": 1})
+    signals = Signals(topics={"recall": 1}) if asked else Signals({"frustration": 1})
+    context = TurnContext(source, Turn(text), text, text, Transcript(), 0, signals=signals)
     started = time.thread_time()
-    answer = run_inline(source.fetch(turn, {"recall": 1} if asked else {}))
-    return 1000 * (time.thread_time() - started), answer or ""
+    part = recall.contribute(context)
+    answer = "\n".join(item.text for item in part.items) if part else ""
+    return 1000 * (time.thread_time() - started), answer
 
 
 def scan_ms(path: Path) -> float:
@@ -100,7 +104,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         own = write_history(home / "state.db", args.messages, language)
-        source = Source(RecallOptions(), Profile.at(home))
+        source = Engine(Profile.at(home)).unprepared(Turn(""))
         baseline = median(scan_ms(home / "state.db") for _ in range(3))
         print(f"{args.messages:,} messages; a plain scan for one word takes {baseline:.0f} ms")
         kinds = {

@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from hermes_attune import cli
 from hermes_attune.services.profile import Profile
+from rig.conversing import Conversation
 from rig.hermes import Hermes
 
 settings.register_profile(
@@ -76,3 +77,17 @@ def fresh_hermes(tmp_path):
     rig = Hermes(tmp_path / "hermes")
     yield rig
     rig.close()
+
+
+@pytest.fixture
+def converse(home):
+    """Begin a conversation with these source objects and `context_sources` settings."""
+    opened = []
+
+    def begin(*sources, **settings):
+        opened.append(Conversation(home, sources, **settings))
+        return opened[-1]
+
+    yield begin
+    for each in opened:
+        each.engine.close()

@@ -12,7 +12,7 @@ LAYERS = [
     "core",
     "formats settings store",
     "services",
-    "signals rules markers sources recall skills proactive routing",
+    "signals rules markers clock sources recall skills proactive routing",
     "hermes engine",
     "actions",
     "cli",

@@ -6,17 +6,17 @@ import threading
 
 import psutil
 import pytest
-from conversing import GROUP, GUEST, NOON, OWNER, Gauge
 
 from hermes_attune.core.errors import SourceError
+from hermes_attune.engine.trial import try_source
 from hermes_attune.sources.mentions import mentioned
-from hermes_attune.sources.trial import try_source
+from rig.conversing import GROUP, GUEST, NOON, OWNER, Gauge
 from rig.services.bench import write_secrets
 from rig.services.calendars import Feed, calendar, meeting
 from rig.services.github import GitHub, notification
 from rig.services.server import Response, Server
 
-SOURCES = ("notifications", "calendar", "activity", "system", "health", "weather", "recall")
+SOURCES = ("notifications", "calendar", "activity", "system", "health", "weather")
 
 
 @pytest.fixture
@@ -37,7 +37,6 @@ def github(home):
         ("system", "what's eating my RAM"),
         ("health", "what’s my readiness today"),
         ("weather", "when is sunset?"),
-        ("recall", "what were the books you suggested?|what was your advice about the roof"),
         (None, "write an email to my landlord|add an unread badge|check email format with a regex"),
         (None, "show notifications in the header|build a calendar widget|check the weather API"),
     ],

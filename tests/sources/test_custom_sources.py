@@ -7,10 +7,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conversing import GUEST, OWNER, eventually
 
 from hermes_attune.settings import parse_settings
 from hermes_attune.sources.runtime import calls
+from rig.conversing import GUEST, OWNER, eventually
 
 MANUAL = Path(__file__).parents[2] / "docs" / "sources.md"
 

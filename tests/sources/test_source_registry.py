@@ -7,7 +7,6 @@ import threading
 from types import SimpleNamespace
 
 import pytest
-from conversing import GROUP, GUEST, OWNER, Gauge, eventually
 
 from hermes_attune import Attune, ContextSource, Turn
 from hermes_attune.core.alert import Alert
@@ -16,6 +15,7 @@ from hermes_attune.formats.transcript import Transcript
 from hermes_attune.services.context import TurnContext
 from hermes_attune.sources.protocol import BuiltInSource
 from hermes_attune.sources.runtime import calls
+from rig.conversing import GROUP, GUEST, OWNER, Gauge, eventually
 
 
 class Plain:
@@ -369,10 +369,10 @@ def test_each_directory_has_its_own_answer_and_a_tick_checks_the_latest(converse
     class Here(BuiltInSource):
         name, poll_interval, per_directory = "here", 600, True
 
-        async def poll_in(self, directory):
+        def poll(self, directory):
             return f"in {directory}"
 
-        async def alerts_in(self, directory, now):
+        def alerts(self, now, directory):
             return [Alert("k", directory)]
 
     chat = converse(Here())

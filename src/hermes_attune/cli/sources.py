@@ -13,6 +13,7 @@ from ..settings.custom_sources import CustomOptions
 from ..settings.fields import normal_key, suggest
 from ..settings.service_sources import CalendarOptions
 from ..settings.source_options import SourceOptions
+from ..settings.sources import STEP_SOURCES
 from ..signals.detector import TOPICS
 from ..sources.calendar import extra
 from ..sources.runtime.registry import load_one
@@ -49,7 +50,7 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
 
 def attempt(profile: Profile, name: str) -> tuple[bool, str]:
     """Whether a call worked, and what to tell the user."""
-    from ..sources.trial import try_source
+    from ..engine.trial import try_source
 
     try:
         return True, try_source(profile, name) or f"{name} works, and has nothing to say now."
@@ -90,6 +91,8 @@ def _listing(profile: Profile) -> Iterator[str]:
 
 
 def _loading_error(profile: Profile, name: str, options: SourceOptions) -> str:
+    if name in STEP_SOURCES:
+        return ""
     try:
         load_one(name, options, profile, LOADING_WAIT_S)
     except SourceError as error:

@@ -1,11 +1,13 @@
 """The steps of a turn, in order. Each feature is imported only once it has work to do."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import NamedTuple
 
 from ..core.briefing import Contribution
 from ..core.speaker import PERSON
 from ..services.context import TurnContext
+from ..settings.sources import STEP_SOURCES
 from ..signals.steering import steer
 from ..sources.gathering import Sources
 
@@ -30,6 +32,17 @@ def _markers(context: TurnContext, _: Sources) -> Pending | None:
 
 def _signals(context: TurnContext, _: Sources) -> Contribution:
     return steer(context)
+
+
+def _source_step(name: str, kinds: frozenset[str] = frozenset({PERSON})) -> Step:
+    def run(context: TurnContext, sources: Sources) -> Contribution | Pending | None:
+        if not sources.lets_run(name, context):
+            return None
+        module = import_module(f"..{STEP_SOURCES[name]}", __package__)
+        result: Contribution | Pending | None = module.contribute(context)
+        return result
+
+    return Step(f"source {name}", run, kinds)
 
 
 def _sources(context: TurnContext, sources: Sources) -> Contribution:
@@ -60,7 +73,10 @@ def _routing(context: TurnContext, _: Sources) -> Contribution | None:
 STEPS = (
     Step("markers", _markers),  # first, as it waits on a model
     Step("signals", _signals),
+    _source_step("time"),
     Step("sources", _sources),
+    _source_step("skills"),
+    _source_step("recall"),
     Step("proactive", _offers),
     Step("routing", _routing),
 )

@@ -45,6 +45,8 @@ class Sessions(Recent[SessionState]):
     def __init__(self, profile: Profile) -> None:
         super().__init__(1_024)
         self._profile = profile
+        self.shared = SessionState(profile, "")
+        """For the parts that serve all of them."""
 
     def of(self, session_id: str) -> SessionState:
         return self.get(session_id) or self.add(session_id, SessionState(self._profile, session_id))

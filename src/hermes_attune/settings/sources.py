@@ -20,6 +20,8 @@ BUILT_IN = (
     "time", "system", "activity", "calendar", "weather",
     "health", "notifications", "skills", "recall",
 )  # fmt: skip
+STEP_SOURCES = {"time": "clock", "skills": "skills", "recall": "recall"}
+"""These read the conversation, so each is a step of the engine, in the package named here."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class TimeOptions(SourceOptions):
     gap_minutes: float = setting(60.0, number(1, 10_080))
     """A silence this long is stated, with the time."""
 
+    private: ClassVar[bool] = False
     SETUP: ClassVar[tuple[Question, ...]] = ()
 
 
@@ -42,6 +45,7 @@ class SkillsOptions(SourceOptions):
 
 @dataclass(frozen=True)
 class RecallOptions(SourceOptions):
+    private: ClassVar[bool] = True
     SETUP: ClassVar[tuple[Question, ...]] = ()
 
 

@@ -46,7 +46,6 @@ class Source(BuiltInSource):
     topics = frozenset({"review"})
     ttl = 15
     per_directory = True
-    awaits = False
 
     def __init__(self, options: ActivityOptions, profile: Profile) -> None:
         if len(options.repositories) > MAX_REPOSITORIES:
@@ -55,10 +54,7 @@ class Source(BuiltInSource):
         self._clock = profile.store.clock
         self._kept = Kept(profile, self.name, options.owner)
 
-    async def poll(self) -> str | None:
-        return await self.poll_in("")
-
-    async def poll_in(self, directory: str) -> str | None:
+    def poll(self, directory: str = "") -> str | None:
         """No ages or order of edits: the text is sent again whenever it changes."""
         works, problems = self._read(directory)
         hours = (stretch := self._stretch(works, self._clock())) // 3_600
@@ -68,7 +64,7 @@ class Source(BuiltInSource):
             *problems,
         )
 
-    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
+    def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         works, problems = self._read(turn.cwd)
         stretch = self._stretch(works, turn.now)
         return sentences(

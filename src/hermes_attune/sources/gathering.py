@@ -8,16 +8,15 @@ from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from ..core.alert import Alert
-from ..core.briefing import Contribution, Priority
+from ..core.briefing import Contribution
 from ..core.speaker import LOCAL, Speaker
 from ..services.context import TurnContext
 from ..services.profile import Profile
 from ..services.zones import zone_of
 from .protocol import SourceTurn
-from .runtime.inline import run_inline
-from .runtime.lines import ITEM_PREFIX, worded_items
+from .runtime.lines import ITEM_PREFIX
 from .runtime.registered import Registered, may_see
-from .runtime.registry import Registry, describe_failure
+from .runtime.registry import Registry
 
 if TYPE_CHECKING:
     from .runtime.polling import Polling
@@ -37,6 +36,12 @@ class Sources:
         self._registry = Registry(profile, extra)
         self._lock = threading.Lock()
         self._polling: Polling | None = None
+
+    def lets_run(self, name: str, context: TurnContext) -> bool:
+        """For a source that is a step of the engine. One passed in under its name replaces it."""
+        options = getattr(context.settings.context_sources, name)
+        wanted = options.enabled and name not in self._registry.given
+        return wanted and may_see(context.speaker, options.private, options.owner)
 
     def gather(self, context: TurnContext) -> Contribution:
         began, part = time.monotonic(), Contribution()
@@ -58,11 +63,7 @@ class Sources:
         fired = [*context.signals.states, *context.signals.topics]
         asked = sum(bool(mentions[e.name]) or not e.topics.isdisjoint(fired) for e in visible)
         turn = self._source_turn(context, asked)
-        for entry in visible:
-            if entry.traits.inline:
-                _add_inline(entry, turn, context, part)
-        if others := [entry for entry in visible if not entry.traits.inline]:
-            self._poller().gather(context, turn, others, mentions, part, began)
+        self._poller().gather(context, turn, visible, mentions, part, began)
         return part
 
     def warm(self, context: TurnContext, likely: Collection[str]) -> None:
@@ -102,7 +103,7 @@ class Sources:
 
     def _visible(self, speaker: Speaker) -> list[Registered]:
         entries = self._registry.current()[0]
-        return [entry for entry in entries if entry.serves(speaker) and not entry.traits.inline]
+        return [entry for entry in entries if entry.serves(speaker)]
 
     def _poller(self) -> "Polling":
         with self._lock:
@@ -124,13 +125,3 @@ class Sources:
             notes=context.transcript.notes,
             room=max(MIN_ANSWER_CHARS, min(share, MAX_ANSWER_CHARS)),
         )
-
-
-def _add_inline(
-    entry: Registered, turn: SourceTurn, context: TurnContext, part: Contribution
-) -> None:
-    try:
-        if text := run_inline(entry.traits.fetch(turn, context.signals.topics)):
-            part.items += worded_items(entry.name, text, Priority.TIME)
-    except Exception as error:
-        part.dropped[ITEM_PREFIX + entry.name] = f"failed: {describe_failure(error)}"

@@ -59,15 +59,6 @@ _MENTIONS = {
         r"|\bmy (?:headset|oura|whoop|fitbit|garmin|wearable) (?:say|show|read)"
         r"|\bhow many steps have",
     ),
-    "recall": (
-        "recall",
-        r"\b(?:what|which|where|how)\b[^.?!]{0,40}\b(?:(?:was|were) your (?:advice|tip|trick)"
-        r"|did (?:you|we) (?:recommend|suggest|say|tell|give|pick|choose|decide|settle|agree)"
-        r"|(?:you|we) (?:recommended|suggested|mentioned|gave me|told me|picked|chose))\b"
-        r"|\byou (?:mentioned|explained|recommended|suggested|told me|gave me)\b.{0,80}\?"
-        r"|\b(?:me (?:dijiste|recomendaste)|voce (?:disse|recomendou)|ты (?:советовал|говорил))"
-        r"|\b(?:hast|hattest) du\b.{0,40}\b(?:empfohlen|gesagt|vorgeschlagen)",
-    ),
     "weather": (
         "weather",
         rf"\b(?:{_WHAT}|how(?:['’]?s| is)|check) the (?:weather|forecast){_END}"

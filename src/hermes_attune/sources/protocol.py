@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Protocol, runtime_checkable
 
-from ..core.alert import Alert
 from ..core.speaker import LOCAL_SPEAKER, Speaker
 from ..core.turn import Turn
 
@@ -48,6 +47,7 @@ class SourceTurn(Turn):
 class BuiltInSource:
     """Defaults for the built-in sources, each made as `Source(options, profile)`.
 
+    Each has those of `poll`, `on_signals`, `fetch` and `alerts` that it needs, as plain methods.
     Every call runs on a thread of its own, so a method may block.
     """
 
@@ -62,21 +62,11 @@ class BuiltInSource:
     """Seconds for which an answer of `fetch` stays fresh."""
     serves_stale = True
     """False where an old answer is worse than none."""
-    per_turn = False
-    """The answer depends on the message: `fetch` is called whenever any state or topic fires,
-    and its answer is never cached or given to another turn."""
     per_directory = False
-    """The answer depends on `turn.cwd`: `poll_in` and `alerts_in` are called with it, in place of
-    `poll` and `alerts`, and each directory has its own cache."""
+    """The answer depends on `turn.cwd`: `poll` and `alerts` get it as their last argument, and
+    each directory has its own cache."""
     identity = ""
     """Sources with the same one make the same call, so a turn makes it once."""
-    inline = False
-    """`fetch` never waits for anything, so it runs on the turn's own thread, on every turn."""
-    awaits = True
-    """False if no method needs an event loop, which saves starting one."""
-    labelled = True
-    """False for a `per_turn` source that words and sanitises its own lines. Its first line is
-    the answer; the rest is sent if there is room."""
 
     def mentioned(self, words: str, notes: Sequence[str]) -> Mapping[str, float]:
         """Topics for this source alone, when the words plainly ask for what it knows."""
@@ -93,29 +83,3 @@ class BuiltInSource:
     def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
         """Whether this `fetch` says everything that `poll` would."""
         return True
-
-    def wants(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
-        """Whether a `per_turn` fetch is worth making. This runs on the turn's own thread."""
-        return True
-
-    def is_quick(self) -> bool:
-        """Whether a `per_turn` fetch would now take less time than waking a thread for it."""
-        return False
-
-    async def poll(self) -> str | None:
-        return None
-
-    async def on_signals(self, signals: dict[str, bool]) -> str | None:
-        return None
-
-    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
-        return None
-
-    async def alerts(self, now: float) -> Sequence[Alert]:
-        return ()
-
-    async def poll_in(self, directory: str) -> str | None:
-        return await self.poll()
-
-    async def alerts_in(self, directory: str, now: float) -> Sequence[Alert]:
-        return await self.alerts(now)

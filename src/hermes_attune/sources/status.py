@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..core.speaker import LOCAL
 from ..services.profile import Profile
 from ..settings.source_options import SourceOptions
 from ..store import Store, journal
 from .runtime.cache import Record
 from .runtime.registered import key_prefix
-from .time import LEAD
 
 State = Literal["off", "unused", "ok", "failing", "limited"]
+_LEADS = {"time": "Local time: ", "skills": "The installed skill ", "recall": "recall (data"}
 _NOT_ANSWERS = ("failure:", "limit:", "covered:")
 
 
@@ -37,18 +36,19 @@ def statuses(profile: Profile) -> list[Status]:
 def _status(name: str, options: SourceOptions, store: Store) -> Status:
     if not options.enabled:
         return Status(name, "off", owner=options.owner)
+    if name in _LEADS:
+        return _step_status(name, options, store)
     now, prefix = store.clock(), key_prefix(name, options)
     newest: dict[str, Record] = {}
     for key, _, _, row in sorted(store.scan(prefix), key=lambda found: found[3][0]):
         newest[key.removeprefix(prefix)] = Record(*row)
     answers = [each for key, each in newest.items() if not key.startswith(_NOT_ANSWERS)]
-    answers = _sent_times(store) if name == "time" else answers
     said = [each for each in answers if each.value and isinstance(each.value, str)]
     failures = [each for key, each in newest.items() if key.startswith("failure:")]
     failure = max((each for each in failures if each.value["error"]), key=_at, default=None)
     latest = max(said or answers, key=_at, default=None)
     limit = newest.get("limit:")
-    state: State = "ok" if latest or name == "time" else "unused"
+    state: State = "ok" if latest else "unused"
     if limit and now < limit.at + limit.value["rest_s"]:
         state = "limited"
     elif failure and not _recovered(failure, answers, now):
@@ -69,14 +69,18 @@ def _recovered(failure: Record, answers: list[Record], now: float) -> bool:
     return bool(rested) and any(each.at > failure.at for each in answers)
 
 
-def _sent_times(store: Store) -> list[Record]:
-    """The clock caches nothing, so its latest line is read from the journal."""
-    return [
-        Record(entry.at, line)
-        for entry in journal.of_speaker(store, LOCAL, LOCAL, limit=50)
-        for line in entry.note.split("\n")
-        if line.startswith(LEAD)
-    ]
+def _step_status(name: str, options: SourceOptions, store: Store) -> Status:
+    """A step caches nothing, so its latest line or failure is read from the journal."""
+    for entry in journal.page(store, 100):
+        reason = entry.details.get("dropped", {}).get(f"source {name}", "")
+        if reason.startswith("failed: "):
+            error = reason.removeprefix("failed: ")
+            return Status(name, "failing", error=error, owner=options.owner)
+        for line in entry.note.split("\n"):
+            if line.startswith(_LEADS[name]):
+                age_s = max(0.0, store.clock() - entry.at)
+                return Status(name, "ok", age_s, text=line, owner=options.owner)
+    return Status(name, "ok" if name == "time" else "unused", owner=options.owner)
 
 
 def _at(record: Record) -> float:

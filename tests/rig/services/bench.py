@@ -8,7 +8,6 @@ from hermes_attune.core.host import Host
 from hermes_attune.services.profile import Profile
 from hermes_attune.settings import parse_settings
 from hermes_attune.sources.protocol import SourceTurn
-from hermes_attune.sources.runtime.inline import run_inline
 from hermes_attune.store import Store
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
@@ -36,18 +35,18 @@ class Bench:
         return module.Source(settings.context_sources.by_name()[name], profile)
 
     def poll(self, source, cwd=""):
-        return run_inline(source.poll_in(str(cwd)) if cwd else source.poll())
+        return source.poll(str(cwd)) if cwd else source.poll()
 
     def ask(self, source, *topics, cwd="", room=1_200, words=""):
         zone = ZoneInfo(self.zone)
         turn = SourceTurn(words, words=words, now=self.now, zone=zone, cwd=str(cwd), room=room)
-        return run_inline(source.fetch(turn, dict.fromkeys(topics or source.topics, 0.9)))
+        return source.fetch(turn, dict.fromkeys(topics or source.topics, 0.9))
 
     def signal(self, source, *names):
-        return run_inline(source.on_signals(dict.fromkeys(names, True)))
+        return source.on_signals(dict.fromkeys(names, True))
 
     def alerts(self, source, cwd=""):
-        return list(run_inline(source.alerts_in(str(cwd), self.now)))
+        return list(source.alerts(self.now, str(cwd)) if cwd else source.alerts(self.now))
 
     def stored(self):
         return str(self.store.scan(""))

@@ -43,7 +43,6 @@ class Source(BuiltInSource):
     name = "calendar"
     poll_interval = 60
     topics = frozenset({"schedule"})
-    awaits = False
 
     def __init__(self, options: CalendarOptions, profile: Profile) -> None:
         self._profile, self._owner = profile, options.owner or LOCAL
@@ -74,7 +73,7 @@ class Source(BuiltInSource):
             return includes(asked.days, today)
         return "schedule" in topics and not asked.subject
 
-    async def poll(self) -> str | None:
+    def poll(self) -> str | None:
         now = self._now()
         entries, _ = self._read(now)
         meetings = [
@@ -93,7 +92,7 @@ class Source(BuiltInSource):
             f"deadlines: {some(deadlines, 3)}" if deadlines else None,
         )
 
-    async def on_signals(self, signals: dict[str, bool]) -> str | None:
+    def on_signals(self, signals: dict[str, bool]) -> str | None:
         """The rest of today, for someone who is short of time or is planning it."""
         if signals.get("schedule") or not any(map(signals.get, _PRESSED_FOR_TIME)):
             return None
@@ -103,7 +102,7 @@ class Source(BuiltInSource):
             return agenda(entries, now, days=1, room=400)
         return None
 
-    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
+    def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         now = datetime.fromtimestamp(turn.now, turn.zone)
         asked = _question(turn)
         if not (asked.subject or "schedule" in topics):
@@ -124,7 +123,7 @@ class Source(BuiltInSource):
             parts.append(agenda(usual, now, DAYS_AHEAD, room))
         return " ".join(parts) + caveat if parts else None
 
-    async def alerts(self, now: float) -> Sequence[Alert]:
+    def alerts(self, now: float) -> Sequence[Alert]:
         moment = datetime.fromtimestamp(now, self._zone())
         # An alert that is missing counts as over, so this waits for every calendar.
         entries, _ = self._read(moment, patient=True)

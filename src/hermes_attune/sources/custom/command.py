@@ -26,14 +26,13 @@ _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|^ATTUNE_", re.IGNO
 
 class CommandSource(BuiltInSource):
     remote = True
-    awaits = False
 
     def __init__(self, options: CustomOptions, profile: Profile) -> None:
         self._command = options.command
         self._host = profile.host
         self.identity = repr(options.command)
 
-    async def poll(self) -> str | None:
+    def poll(self) -> str | None:
         variables = Variables(self._host)
         program, *arguments = variables.fill(self._command)
         try:

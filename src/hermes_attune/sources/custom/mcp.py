@@ -14,7 +14,6 @@ MAX_REPLY_CHARS = 1_000_000
 
 class McpSource(BuiltInSource):
     remote = True
-    awaits = False
 
     def __init__(self, options: CustomOptions, profile: Profile) -> None:
         self._host = profile.host
@@ -22,7 +21,7 @@ class McpSource(BuiltInSource):
         self._arguments = options.arguments if options.tool else {"uri": options.resource}
         self.identity = repr((self._server, self._tool, self._arguments))
 
-    async def poll(self) -> str | None:
+    def poll(self) -> str | None:
         if self._host.tools is None:
             raise SourceError("MCP sources need Hermes; run this with `hermes attune`")
         variables = Variables(self._host)

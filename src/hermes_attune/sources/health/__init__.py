@@ -36,7 +36,6 @@ class Source(BuiltInSource):
     ttl = 20
     remote = True
     serves_stale = False
-    awaits = False
 
     def __init__(self, options: HealthOptions, profile: Profile) -> None:
         self._options, self._profile = options, profile
@@ -45,7 +44,7 @@ class Source(BuiltInSource):
     def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
         return "health" in topics
 
-    async def poll(self) -> str | None:
+    def poll(self) -> str | None:
         now, headset = self._profile.store.clock(), self._headset()
         parts: list[Part] = [lambda: self._high_scores(headset, now)] if headset else []
         if self._options.entities:
@@ -53,7 +52,7 @@ class Source(BuiltInSource):
         said, _ = side_by_side(parts)
         return sentences(f"{CAVEAT}: {', '.join(said)}") if said else None
 
-    async def on_signals(self, signals: dict[str, bool]) -> str | None:
+    def on_signals(self, signals: dict[str, bool]) -> str | None:
         if not (headset := self._headset()):
             return None
         now, parts = self._profile.store.clock(), []
@@ -69,7 +68,7 @@ class Source(BuiltInSource):
             headset.add_label(f"attune: {', '.join(states)}")
         return sentences(CAVEAT, *said) if said else None
 
-    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
+    def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         # A trend alone may be about anything, such as spending.
         asked = [topic for topic in ("sleep", "health") if topic in topics]
         now, parts = turn.now, list[Part]()
@@ -88,7 +87,7 @@ class Source(BuiltInSource):
         said, problems = side_by_side(parts)
         return sentences(CAVEAT, *said, *problems) if said or problems else None
 
-    async def alerts(self, now: float) -> Sequence[Alert]:
+    def alerts(self, now: float) -> Sequence[Alert]:
         if not (self._options.alerts and (headset := self._headset())):
             return []
         return [

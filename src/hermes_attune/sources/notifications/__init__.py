@@ -25,27 +25,20 @@ class Source(BuiltInSource):
     topics = frozenset({"review"})
     remote = True
     per_directory = True
-    awaits = False
 
     def __init__(self, options: NotificationsOptions, profile: Profile) -> None:
         self._options, self._profile = options, profile
         self._kept = Kept(profile, self.name, options.owner)
 
-    async def poll(self) -> str | None:
-        return await self.poll_in("")
-
-    async def poll_in(self, directory: str) -> str | None:
+    def poll(self, directory: str = "") -> str | None:
         said, _ = side_by_side(self._parts(directory, asked=False))
         return sentences(*said)
 
-    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
+    def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         said, problems = side_by_side(self._parts(turn.cwd, asked=True))
         return sentences(*said, *(f"not all could be checked: {each}" for each in problems))
 
-    async def alerts(self, now: float) -> Sequence[Alert]:
-        return await self.alerts_in("", now)
-
-    async def alerts_in(self, directory: str, now: float) -> Sequence[Alert]:
+    def alerts(self, now: float, directory: str = "") -> Sequence[Alert]:
         if not (github := self._github()):
             return []
         alerts = [

@@ -10,14 +10,14 @@ from typing import Any
 from ...core.alert import Alert
 from ...core.errors import SourceError
 from ...text.safe import quote_safe
-from .registered import Registered, digest
+from .registered import digest
 
 MAX_TEXT_CHARS = 2_000
 MAX_ALERTS = 200
 MAX_ALERT_CHARS = 300
 
 
-def as_text(answer: object, entry: Registered) -> str:
+def as_text(answer: object) -> str:
     if not answer:
         return ""
     if isinstance(answer, bytes):
@@ -26,7 +26,7 @@ def as_text(answer: object, entry: Registered) -> str:
         answer = json.dumps(answer, ensure_ascii=False, default=str)
     if not isinstance(answer, str):
         raise SourceError(f"it returned a {type(answer).__name__}; return text or None")
-    return quote_safe(answer, MAX_TEXT_CHARS) if entry.traits.labelled else answer
+    return quote_safe(answer, MAX_TEXT_CHARS)
 
 
 def as_alerts(answer: object) -> list[dict[str, Any]]:

@@ -34,9 +34,6 @@ class Cache:
                 self._remember(key, record)
         return record
 
-    def in_memory(self, key: str) -> Record | None:
-        return self._records.get(key)
-
     def put(self, key: str, value: Any, person: str) -> Record:
         record = Record(self._store.clock(), value)
         self._remember(key, record)

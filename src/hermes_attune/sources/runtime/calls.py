@@ -11,11 +11,9 @@ from typing import Any
 
 from ...core.errors import SourceError
 from ...services.threads import spawn
-from .inline import run_inline
 from .registered import Registered
 
 CALL_TIMEOUT_S = 10.0
-MAX_TURNS_AT_ONCE = 32
 MAX_STUCK_CALLS = 4
 """A thread cannot be stopped, so a source with this many overdue calls is given no more."""
 
@@ -34,12 +32,9 @@ class Caller:
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stuck: list[Future[Any]] = []
-        self._places = threading.Semaphore(MAX_TURNS_AT_ONCE)
 
     def call(self, method: str, *arguments: object) -> Any:
         """Raises SourceError after CALL_TIMEOUT_S."""
-        if self.entry.traits.per_turn and not self.entry.traits.awaits:
-            return self._call_here(method, *arguments)
         with self._lock:
             self._stuck = [call for call in self._stuck if not call.done()]
             if len(self._stuck) >= MAX_STUCK_CALLS:
@@ -52,21 +47,8 @@ class Caller:
             raise timed_out()
         return call.result()
 
-    def _call_here(self, method: str, *arguments: object) -> Any:
-        """Nobody waits for such an answer once its turn is over, so no thread need watch it."""
-        if not self._places.acquire(blocking=False):
-            raise SourceError("its earlier calls have not ended")
-        try:
-            return run_inline(getattr(self.entry.source, method)(*arguments))
-        finally:
-            self._places.release()
-
     def _start(self, work: "partial[Any]") -> Future[Any]:
         entry = self.entry
-        if not entry.traits.awaits:
-            return spawn(lambda: run_inline(work()), entry.name)
-        if entry.built_in:
-            return spawn(lambda: _run_on_new_loop(work), entry.name)
         if inspect.iscoroutinefunction(work.func):
             return asyncio.run_coroutine_threadsafe(_contained(work), self._own_loop())
         return spawn(lambda: self._resolve(work()), entry.name)
@@ -99,11 +81,6 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     loop.set_default_executor(_DaemonExecutor())
     return loop
-
-
-def _run_on_new_loop(work: Callable[[], Any]) -> Any:
-    with asyncio.Runner(loop_factory=_new_loop) as runner:
-        return runner.run(asyncio.wait_for(work(), CALL_TIMEOUT_S + 1))
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:

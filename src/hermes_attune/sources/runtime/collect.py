@@ -53,7 +53,7 @@ class Harvest:
         thread comes last, so that the other calls are under way meanwhile.
         """
         chosen: dict[object, Need] = {}
-        for need in sorted(needs, key=lambda need: (need.entry.traits.per_turn, -need.asked)):
+        for need in sorted(needs, key=lambda need: -need.asked):
             first = chosen.setdefault(need.entry.traits.identity or need.key, need)
             if first.entry is not need.entry:
                 self._drop(need.entry.name, f"it makes the same call as {first.entry.name}")
@@ -61,10 +61,9 @@ class Harvest:
 
     def _pick(self, need: Need) -> _Pick:
         pick, traits, cache = _Pick(need), need.entry.traits, self._refresher.cache
-        if not traits.per_turn:
-            pick.record = cache.get(need.key, need.fresh_s)
-            if pick.record and cache.is_fresh(pick.record, need.fresh_s):
-                return pick
+        pick.record = cache.get(need.key, need.fresh_s)
+        if pick.record and cache.is_fresh(pick.record, need.fresh_s):
+            return pick
         costly = need.triggered and traits.remote and need.entry.built_in
         if traits.remote and not self._context.live:
             pick.problem = "a dry run does not call it"
@@ -109,9 +108,6 @@ class Harvest:
         if not (record and record.value):
             return
         priority = Priority.ASKED if need.asked else Priority.BACKGROUND
-        if not need.entry.traits.labelled:
-            self._part.items += lines.worded_items(name, record.value, priority)
-            return
         limit = self._room if need.asked else min(self._room, lines.MAX_UNASKED_CHARS)
         text = lines.shortened(record.value, limit)
         triggered = need.method != "poll"
@@ -149,4 +145,4 @@ class Harvest:
 
 def _worth_waiting_for(need: Need) -> bool:
     """A scheduled poll reaches the next turn by itself."""
-    return need.triggered and not need.entry.traits.per_turn
+    return need.triggered

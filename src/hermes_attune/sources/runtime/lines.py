@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from ...core.briefing import Item, Priority
 from ...text.phrases import span
 
 MAX_UNASKED_CHARS = 400
@@ -48,13 +47,3 @@ def is_news(
             if answered == triggered:
                 return True
     return True
-
-
-def worded_items(name: str, text: str, priority: Priority) -> list[Item]:
-    """For a source that words its own lines. All but the first are the first to be left out."""
-    first, _, rest = text.partition("\n")
-    items = [Item(ITEM_PREFIX + name, first, priority)]
-    if rest:
-        lower = Priority.BACKGROUND if priority > Priority.BACKGROUND else Priority.HINT
-        items.append(Item(f"{ITEM_PREFIX}{name}, further text", rest, lower))
-    return items

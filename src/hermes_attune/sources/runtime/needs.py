@@ -71,10 +71,7 @@ def triggered(
     def add(method: str, variant: str, *arguments: object) -> None:
         needs.append(Need(entry, method, person, entry.ttl, directory, variant, arguments, asked))
 
-    if entry.traits.per_turn:
-        if entry.traits.wants(turn, topics):
-            add("fetch", "", turn, topics)
-    elif "fetch" in entry.methods and entry.by_message and (own or not entry.topics):
+    if "fetch" in entry.methods and entry.by_message and (own or not entry.topics):
         add("fetch", f"{person} {turn.speaker.chat} {turn.cwd} {turn.typed}", turn, dict(topics))
     elif "fetch" in entry.methods and (own or not entry.topics):
         # Other topics are left out, so that they do not split the cache.

@@ -61,7 +61,7 @@ class Polling:
             need
             for topic in likely
             for entry in entries
-            if topic in entry.topics and not entry.traits.per_turn
+            if topic in entry.topics
             for need in needs.triggered(entry, turn, {topic: 1.0})
             if need.method == "poll" or (need.method == "fetch" and not entry.by_message)
         ]

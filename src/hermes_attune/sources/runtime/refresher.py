@@ -4,7 +4,6 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple
@@ -52,11 +51,6 @@ class Refresher:
             return flight
         failures = self._check_rested(need, insist)
         work = partial(self._refresh, need, self._caller_of(need.entry), now, failures)
-        if need.entry.traits.per_turn:
-            quick = need.entry.traits.is_quick()
-            return Flight(
-                time.monotonic(), _run_here(work) if quick else spawn(work, need.entry.name)
-            )
         with self._lock:
             if need.key not in self._flights:
                 self._flights[need.key] = Flight(time.monotonic(), spawn(work, need.entry.name))
@@ -86,9 +80,7 @@ class Refresher:
 
     def _check_rested(self, need: Need, insist: bool) -> int:
         """Returns how many times in a row this call has failed."""
-        # A per-turn source reads only this machine, so no other process knows better.
-        look_up = self.cache.in_memory if need.entry.traits.per_turn else self.cache.get
-        limit, failure = look_up(_limit_key(need)), look_up(_failure_key(need))
+        limit, failure = self.cache.get(_limit_key(need)), self.cache.get(_failure_key(need))
         for record in (limit, None if insist else failure):
             if record and self.cache.is_fresh(record, record.value["rest_s"]):
                 left = span(record.value["rest_s"] - self.cache.age(record))
@@ -108,8 +100,7 @@ class Refresher:
                 self._put(_failure_key(need), {"error": "", "count": 0, "rest_s": 0}, need)
             if value and need.covers:
                 self._note_covered(need.covers, caller, value)
-            if value or not need.entry.traits.per_turn:
-                self._put(need.key, value, need)
+            self._put(need.key, value, need)
             return Record(self._store.clock(), value)
         finally:
             with self._lock:
@@ -118,9 +109,9 @@ class Refresher:
     def _call(self, need: Need, caller: Caller, now: float) -> Any:
         method, arguments = need.method, (now,) if need.method == "alerts" else need.arguments
         if need.directory and method in ("poll", "alerts"):
-            method, arguments = f"{method}_in", (need.directory, *arguments)
+            arguments = (*arguments, need.directory)
         answer = caller.call(method, *arguments)
-        return as_alerts(answer) if need.method == "alerts" else as_text(answer, need.entry)
+        return as_alerts(answer) if need.method == "alerts" else as_text(answer)
 
     def _note_covered(self, poll: Need, caller: Caller, answer: str) -> None:
         """A poll words the same facts differently, so a later turn would take them for news."""
@@ -143,15 +134,6 @@ class Refresher:
     def _put(self, key: str, value: object, need: Need) -> None:
         if not self._closed:  # a write would open the store again
             self.cache.put(key, value, need.person)
-
-
-def _run_here(work: Callable[[], Record]) -> Future[Record]:
-    outcome: Future[Record] = Future()
-    try:
-        outcome.set_result(work())
-    except SourceError as error:
-        outcome.set_exception(error)
-    return outcome
 
 
 def _failure_key(need: Need) -> str:

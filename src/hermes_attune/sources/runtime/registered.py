@@ -65,7 +65,7 @@ def register(source: object, options: SourceOptions | None = None) -> Registered
         raise ValueError(
             f"source {type(source).__name__}: give it a `name` of up to 60 letters and digits"
         )
-    methods = frozenset(method for method in _METHODS if _defines(source, method))
+    methods = frozenset(method for method in _METHODS if callable(getattr(source, method, None)))
     if not methods:
         raise ValueError(f"source {name}: give it at least one of {', '.join(_METHODS)}")
     interval = _seconds(source, name, "poll_interval", custom.poll_interval)
@@ -91,15 +91,6 @@ class _Outside(BuiltInSource):
 
 
 _OUTSIDE = _Outside()
-
-
-def _defines(source: object, method: str) -> bool:
-    if not isinstance(source, BuiltInSource):
-        return callable(getattr(source, method, None))
-    return any(
-        getattr(type(source), each, None) is not getattr(BuiltInSource, each, None)
-        for each in (method, f"{method}_in")
-    )
 
 
 def _seconds(source: object, name: str, attribute: str, chosen: float | None) -> float | None:

@@ -11,7 +11,7 @@ from ...core.errors import SourceError
 from ...services.profile import Profile
 from ...settings.custom_sources import CustomOptions
 from ...settings.source_options import SourceOptions
-from ...settings.sources import SourcesSettings
+from ...settings.sources import STEP_SOURCES, SourcesSettings
 from ...text.safe import describe_error, quote_safe, without_secrets
 from .registered import Registered, register
 
@@ -36,6 +36,7 @@ class Registry:
         names = [entry.name for entry in self._extra]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"source {twice}: two sources have this name")
+        self.given = frozenset(names)
         self._lock = threading.Lock()
         self._followed: SourcesSettings | None = None
         self._loads: dict[str, _Loading] = {}
@@ -58,10 +59,9 @@ class Registry:
     def _follow(self, settings: SourcesSettings) -> None:
         if settings is self._followed and not any(map(_worth_retrying, self._loads.values())):
             return
-        replaced = {entry.name for entry in self._extra}
         before, self._loads, self._followed = self._loads, {}, settings
         for name, options in settings.by_name().items():
-            if options.enabled and name not in replaced:
+            if options.enabled and name not in (*STEP_SOURCES, *self.given):
                 load = before.get(name)
                 if load is None or load.options != options or _worth_retrying(load):
                     load = _load(name, options, self._profile)

@@ -22,7 +22,6 @@ class Source(BuiltInSource):
     topics = frozenset({"performance"})
     ttl = 15
     serves_stale = False
-    awaits = False
 
     def __init__(self, options: SystemOptions, profile: Profile) -> None:
         self._options = options
@@ -31,7 +30,7 @@ class Source(BuiltInSource):
         ]
         self.machine = Machine()
 
-    async def poll(self) -> str | None:
+    def poll(self) -> str | None:
         """Worded without the figures that waver, since each change of text is sent again."""
         machine, memory, battery = self.machine, self.machine.memory(), self.machine.battery()
         whose = "the container's" if memory.limited else "this machine's"
@@ -48,7 +47,7 @@ class Source(BuiltInSource):
             else None,
         )
 
-    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
+    def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         machine = self.machine
         sample, memory, battery = machine.sample(), machine.memory(), machine.battery()
         limit = " (the container's limit)" if memory.limited else ""
@@ -64,7 +63,7 @@ class Source(BuiltInSource):
             f"most memory: {', '.join(largest)}" if largest else None,
         )
 
-    async def alerts(self, now: float) -> Sequence[Alert]:
+    def alerts(self, now: float) -> Sequence[Alert]:
         full, low = self._options.disk_percent, self._options.battery_percent
         alerts = [
             Alert(

@@ -47,7 +47,6 @@ class Source(BuiltInSource):
     topics = frozenset({"weather"})
     ttl = 300
     remote = True
-    awaits = False
 
     def __init__(self, options: WeatherOptions, profile: Profile) -> None:
         self._options, self._host = options, profile.host
@@ -56,7 +55,7 @@ class Source(BuiltInSource):
         self._degrees, self._speed = ("°F", "mph") if imperial else ("°C", "km/h")
         self._query = _QUERY | (_IMPERIAL if imperial else {})
 
-    async def poll(self) -> str | None:
+    def poll(self) -> str | None:
         """Only weather that could change a plan."""
         where, forecast = self._forecast()
         code = number(at(forecast, "current", "weather_code"), -1)
@@ -64,7 +63,7 @@ class Source(BuiltInSource):
             return None
         return f"{_sky(code).capitalize()} {where}. {CREDIT}"
 
-    async def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
+    def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
         where, forecast = self._forecast()
         offset = timedelta(seconds=number(forecast.get("utc_offset_seconds"), 0))
         now = (datetime.fromtimestamp(turn.now, UTC) + offset).replace(tzinfo=None)

@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from conversing import GUEST, OWNER
 
 from hermes_attune.core.errors import SourceError
-from hermes_attune.sources.skills.catalog import read_catalog
-from hermes_attune.sources.skills.matching import Matcher
-from hermes_attune.sources.trial import try_source
+from hermes_attune.engine.trial import try_source
+from hermes_attune.skills.catalog import read_catalog
+from hermes_attune.skills.matching import Matcher
+from rig.conversing import GUEST, OWNER
 
 SKILLS = {
     "systematic-debugging": "Find the root cause of a bug before changing anything.",

@@ -15,8 +15,8 @@ from typing import Any
 
 import yaml
 
-from ...settings.file import dig, read_config
-from ...text.files import UnreadableFile, read_text
+from ..settings.file import dig, read_config
+from ..text.files import UnreadableFile, read_text
 
 MAX_SKILLS = 2_000
 MAX_FOLDERS = 20_000

@@ -7,7 +7,7 @@ is still in Hermes' own list. So one shared word is never enough, and nor is a b
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...text.keywords import keywords
+from ..text.keywords import keywords
 from .catalog import Skill
 
 THRESHOLD = 1.8

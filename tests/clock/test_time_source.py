@@ -4,11 +4,11 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from conversing import GUEST, OWNER
 
 from hermes_attune.actions import slash
 from hermes_attune.core.speaker import LOCAL_SPEAKER, Speaker
 from hermes_attune.services.zones import MachineZone, set_zone
+from rig.conversing import GUEST, OWNER
 
 HOUR = 3_600
 

@@ -4,32 +4,24 @@ import json
 import math
 import sqlite3
 import time
-import weakref
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.errors import SourceError
-from ...core.speaker import LOCAL, LOCAL_PLATFORMS
-from ...formats.state_db import open_history
-from ...text.keywords import is_unspaced
-from ..protocol import SourceTurn
+from ..core.errors import SourceError
+from ..core.speaker import LOCAL, LOCAL_PLATFORMS, Speaker
+from ..core.turn import Turn
+from ..formats.state_db import open_history
+from ..text.keywords import is_unspaced
 
 MAX_POSTINGS = 2_000
 """How many of a word's messages are looked at, newest first."""
 MAX_MESSAGE_CHARS = 6_000
-QUERY_LIMIT_S = 2.0
-WARM_QUERY_LIMIT_S = 0.25
-"""A search of a warm file runs on the turn's own thread."""
-_QUICK_S = 0.03
-_WARM_FOR_S = 600.0
 _SMALLEST_SIZE = 500
 """In a new history every word would look common."""
 _BATCH = 400
-_WORDS_KEPT = 128
-_WORDS_KEPT_S = 600
 
 # Messages that were undone have neither flag. Those that compression took out of this
 # conversation are no longer in front of the model, so they count as earlier ones.
@@ -57,71 +49,27 @@ class Postings(NamedTuple):
     """Higher for a rarer word."""
 
 
-class HistoryFile:
-    """Keeps one connection between searches, since opening it costs as much as a search."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._idle: dict[int, sqlite3.Connection] = {}
-        """By inode, so that a file restored from a backup is opened anew."""
-        self._warm_until = 0.0
-        self._recent: tuple[object, dict[str, Postings]] = (None, {})
-        weakref.finalize(self, _close_all, self._idle)
-
-    def is_warm(self) -> bool:
-        """The last search was quick, and recent enough for its pages to be in memory still."""
-        return time.monotonic() < self._warm_until
-
-    @contextmanager
-    def open(self, turn: SourceTurn) -> Iterator["Archive"]:
-        began, inode = time.monotonic(), self.path.stat().st_ino
-        deadline = began + (WARM_QUERY_LIMIT_S if self.is_warm() else QUERY_LIMIT_S)
-        try:
-            with ExitStack() as unless_kept:
-                connection = self._idle.pop(inode, None) or self._connect()
-                unless_kept.callback(connection.close)
-                connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
-                yield Archive(connection, turn, self._recent_words(inode, turn))
-                if self._idle.setdefault(inode, connection) is connection:
-                    unless_kept.pop_all()
-        except sqlite3.Error as error:
-            raise SourceError(f"cannot search {self.path.name}: {error}") from None
-        finally:
-            ended = time.monotonic()
-            self._warm_until = ended + _WARM_FOR_S if ended - began < _QUICK_S else 0.0
-
-    def _recent_words(self, inode: int, turn: SourceTurn) -> dict[str, Postings]:
-        """A conversation repeats its words, and what it has added since cannot be quoted anyway."""
-        stamp = (inode, turn.session_id, turn.now // _WORDS_KEPT_S)
-        before, words = self._recent
-        if before != stamp or len(words) > _WORDS_KEPT:
-            words = {}
-            self._recent = (stamp, words)
-        return words
-
-    def _connect(self) -> sqlite3.Connection:
-        _close_all(self._idle)
-        return open_history(self.path, timeout_s=0.2, any_thread=True)
-
-
-def _close_all(connections: dict[int, sqlite3.Connection]) -> None:
-    with suppress(KeyError):
-        while True:
-            connections.popitem()[1].close()
+@contextmanager
+def open_archive(path: Path, turn: Turn, speaker: Speaker, limit_s: float) -> Iterator["Archive"]:
+    deadline = time.monotonic() + limit_s
+    try:
+        with closing(open_history(path, timeout_s=0.2)) as connection:
+            connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
+            yield Archive(connection, turn, speaker)
+    except sqlite3.Error as error:
+        raise SourceError(f"cannot search {path.name}: {error}") from None
 
 
 class Archive:
-    def __init__(
-        self, connection: sqlite3.Connection, turn: SourceTurn, recent: dict[str, Postings]
-    ) -> None:
-        self._connection, self._recent = connection, recent
+    def __init__(self, connection: sqlite3.Connection, turn: Turn, speaker: Speaker) -> None:
+        self._connection = connection
         self._values = {
             "session": turn.session_id,
             "platform": turn.platform.lower(),
             "user": turn.sender_id,
             "chat": turn.chat_id,
         }
-        if turn.speaker.person == LOCAL:
+        if speaker.person == LOCAL:
             self._scope = f"s.source IN {tuple(sorted(LOCAL_PLATFORMS))}"
         else:
             self._scope = "s.source = :platform AND s.user_id = :user AND s.chat_id = :chat"
@@ -129,17 +77,13 @@ class Archive:
         self._last_id = connection.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
         self.size = max(self._last_id, _SMALLEST_SIZE)
 
-    def postings(self, word: str, *, recent: bool = False) -> Postings:
-        """Everyone's messages that hold a form of the word. A `recent` answer may be reused."""
-        if recent and word in self._recent:
-            return self._recent[word]
+    def postings(self, word: str) -> Postings:
+        """Everyone's messages that hold a form of the word."""
         ids = self._with_pair(word) if is_unspaced(word) else self._matching(_query(word))
         count = float(len(ids))
         if len(ids) == MAX_POSTINGS:
             count *= self._last_id / (self._last_id - min(ids) + 1)
-        found = Postings(array("q", ids), math.log(1 + self.size / (count + 3)))
-        self._recent[word] = found
-        return found
+        return Postings(array("q", ids), math.log(1 + self.size / (count + 3)))
 
     def with_all(self, words: Sequence[str]) -> list[int]:
         spaced = [_query(word) for word in words if not is_unspaced(word)]

@@ -1,10 +1,11 @@
 """Quoting earlier conversations, from a state.db that Hermes' own code wrote."""
 
 import pytest
-from conversing import GROUP, GUEST, NOON, OWNER
 from hermes_state import SessionDB
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from rig.conversing import GROUP, GUEST, NOON, OWNER
 
 DAY = 86_400
 QUESTION = "Which queue should the billing service use?"
@@ -83,6 +84,12 @@ def test_a_question_and_its_answer_match_together_but_not_another_subject(conver
     }.items():
         assert expected in converse(recall=True).say(words)
     assert "recall" not in converse(recall=True).say("which hotel did you suggest in Vienna?")
+
+
+def test_plain_words_refer_back_without_the_topic(converse, past):
+    past("a", "Which books on the roof?", "Try Slate and Tile.")
+    for words in ("what were the books you suggested?", "what was your advice about the roof"):
+        assert "Slate" in converse(recall=True).say(words)
 
 
 def test_a_password_typed_in_passing_is_not_quoted(converse, past):

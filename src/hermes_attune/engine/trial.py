@@ -2,16 +2,18 @@
 
 from concurrent.futures import wait
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from ..core.speaker import LOCAL
 from ..services.profile import Profile
 from ..services.zones import zone_of
-from .protocol import SourceTurn
-from .response_cache import afresh
-from .runtime import calls, needs
-from .runtime.refresher import Refresher
-from .runtime.registry import load_one
+from ..settings.sources import STEP_SOURCES
+from ..sources.protocol import SourceTurn
+from ..sources.response_cache import afresh
+from ..sources.runtime import calls, needs
+from ..sources.runtime.refresher import Refresher
+from ..sources.runtime.registry import load_one
 
 
 def try_source(profile: Profile, name: str) -> str:
@@ -19,17 +21,14 @@ def try_source(profile: Profile, name: str) -> str:
 
     Neither a cached answer nor our own backoff stands in for the call. A rate limit does.
     """
+    if name in STEP_SOURCES:
+        return str(import_module(f"..{STEP_SOURCES[name]}", __package__).trial(profile))
     options = profile.settings().context_sources.by_name()[name]
     entry = load_one(name, options, profile, calls.CALL_TIMEOUT_S)
     person = options.owner or LOCAL
     zone, now = zone_of(profile, person), profile.store.clock()
     turn = SourceTurn("", cwd=str(Path.cwd()), zone=zone, now=now)
-    if entry.traits.inline:
-        wanted = [needs.Need(entry, "fetch", person, 0, arguments=(turn, {}))]
-    elif entry.traits.per_turn:
-        wanted = []
-    else:
-        wanted = needs.triggered(entry, turn, dict.fromkeys(entry.topics, 1.0))
+    wanted = needs.triggered(entry, turn, dict.fromkeys(entry.topics, 1.0))
     if "poll" in entry.methods and not wanted:
         wanted = [needs.standing(entry, "poll", person, turn.cwd)]
     if not wanted:

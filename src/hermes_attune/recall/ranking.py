@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...formats.messages import text_of
-from ...formats.notes import without_notes
-from ...formats.wrappers import unwrap
-from ...text.keywords import fold, is_unspaced, stem
-from ...text.phrases import without_passcodes
+from ..formats.messages import text_of
+from ..formats.notes import without_notes
+from ..formats.wrappers import unwrap
+from ..text.keywords import fold, is_unspaced, stem
+from ..text.phrases import without_passcodes
 from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past, Postings
 
 PASSAGE_CHARS = 260
@@ -56,7 +56,7 @@ class Hit(NamedTuple):
 class Query:
     def __init__(self, archive: Archive, words: Sequence[str], bar: Bar) -> None:
         self._archive, self._bar, self._last_word = archive, bar, words[-1]
-        self._postings = {word: archive.postings(word, recent=not bar.exchanges) for word in words}
+        self._postings = {word: archive.postings(word) for word in words}
         self._weights = {
             # Many pairs of characters straddle two words, so a missing one says little.
             word: found.weight if found.ids or not is_unspaced(word) else found.weight / 4
