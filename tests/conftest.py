@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from hermes_attune import cli
 from hermes_attune.services.profile import Profile
 from rig.conversing import Conversation
-from rig.hermes import Hermes
+from rig.hermes import NEWER, Hermes
 
 settings.register_profile(
     "seeded",
@@ -16,6 +16,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    elsewhere = [item for item in items if item.get_closest_marker("newer_hermes") and not NEWER]
+    config.hook.pytest_deselected(items=elsewhere)
+    items[:] = [item for item in items if item not in elsewhere]
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import uuid
+from importlib.util import find_spec
 from pathlib import Path
 
 from hermes_attune.formats.messages import text_of
@@ -21,6 +22,8 @@ from . import providers
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parent.parent
 TIMEOUT_S = 240
+NEWER = find_spec("hermes_yaml") is not None
+"""Whether this is the environment of `make test-newer`."""
 
 
 def user_texts(request):

@@ -30,6 +30,8 @@ def offline_config(model_url: str) -> dict[str, Any]:
         "model_catalog": {"enabled": False},
         "security": {"allow_lazy_installs": False, "tirith_enabled": False},
         "auxiliary": {"title_generation": {"enabled": False}},
+        "updates": {"check": False},
+        "nous": {"guest": False},
         "curator": {"enabled": False},
         "lsp": {"enabled": False},
         "memory": {"nudge_interval": 0},
@@ -38,7 +40,7 @@ def offline_config(model_url: str) -> dict[str, Any]:
 
 
 def prepare_home(home: Path) -> None:
-    """Hermes has three fetches with no off switch; fresh caches keep it from making them."""
+    """Hermes has fetches with no off switch; fresh caches keep it from making them."""
     try:
         version = metadata.version("hermes-agent")
     except metadata.PackageNotFoundError:
@@ -46,6 +48,7 @@ def prepare_home(home: Path) -> None:
     caches = {
         ".update_check": {"ts": time.time(), "behind": 0, "ver": version},
         "models_dev_cache.json": {MODEL: {"models": {}}},
+        "cache/plugin-catalog.json": {"entries": [], "removed": []},
         "cache/openrouter_model_metadata.json": {MODEL: {"context_length": _CONTEXT_TOKENS}},
     }
     for name, content in caches.items():
