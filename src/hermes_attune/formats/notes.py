@@ -5,8 +5,12 @@ from collections.abc import Iterator
 
 from ..text.note import OPENING
 
-# Nothing inside a note has a square bracket, so the first one closes it.
-NOTE = re.compile(re.escape(OPENING) + r"[^\[\]]{0,60}?attune[^\[\]]*\]")
+# Square brackets inside a note come in pairs, three deep at most, and none opens another note.
+_OPEN = re.escape(OPENING)
+_INSIDE = r"[^\[\]]*+"
+for _ in range(3):
+    _INSIDE = rf"(?:[^\[\]]++|(?!{_OPEN})\[{_INSIDE}\])*+"
+NOTE = re.compile(rf"{_OPEN}[^\[\]]{{0,60}}?attune{_INSIDE}\]")
 
 
 class SentNotes(tuple[str, ...]):

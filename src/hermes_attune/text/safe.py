@@ -19,6 +19,14 @@ _URL = re.compile(r"\b([a-z][a-z0-9+.-]{1,15}://)(?:[^/\s]*@)?([^/?#\s'\"]*)[^\s
 _CREDENTIAL = re.compile(
     r"\b(bearer|basic|token|password|api[_-]?key)([ =:]+)[\w.+/=~-]{12,}", re.I
 )
+_LINE_BREAK = re.compile(r"(?: {0,80}[\t-\r\x1c-\x1f\x85\u2028\u2029])+ *")
+# Brackets may stay in short pairs, three deep, with no label such as a host's own notes have.
+_PLAIN = r"(?:(?!: )[^\[\]])"
+_PAIR = rf"\[(?:{_PLAIN}|\[(?:{_PLAIN}|\[{_PLAIN}{{0,40}}\]){{0,40}}\]){{0,40}}\]"
+_ACTIVE = (
+    r"\\(?=u[0-9a-f]{4})|<(?=[/|@!]|memory-context|system|untrusted)|\{(?=\{ ?(?:ask|search) ?:)"
+    r"|@(?=(?:everyone|here|channel|room|all)\b)|(?<=MEDIA):"
+)
 
 
 def quote_safe(text: str, limit: int = 200) -> str:
@@ -30,6 +38,38 @@ def quote_safe(text: str, limit: int = 200) -> str:
     if len(line) <= limit and len(window) == len(text):
         return line
     return line[: max(0, limit - 1)].rstrip() + "…" if limit > 0 else ""
+
+
+def exact(text: str, limit: int = 200) -> str:
+    """A name, a path or a person's words, as one line of a note. Cut after `limit` characters.
+
+    It is unchanged, except that a character that could close the note, pose as the host or ping a
+    whole chat is written as its `\\uXXXX` escape, which a model can read back.
+    """
+    window = text[: limit * 8 + 256]
+    line = _LINE_BREAK.sub(" ", _visible(window)).strip()
+    if len(line) > limit or len(window) < len(text):
+        line = line[: max(0, limit - 1)].rstrip() + "…"
+    line = re.sub(_ACTIVE, _escaped, line, flags=re.IGNORECASE)
+    return re.sub(rf"({_PAIR})|[\[\]]", lambda found: found[1] or _escaped(found), line)
+
+
+def exact_in_quotes(text: str, limit: int = 200) -> str:
+    """`exact`, between quotation marks of a kind that it does not hold."""
+    return enclosed(exact(text, limit))
+
+
+def enclosed(safe: str) -> str:
+    if '"' not in safe:
+        return f'"{safe}"'
+    return "“" + re.sub("[“”]", _escaped, safe) + "”"
+
+
+def for_chat(safe: str) -> str:
+    """What `exact` gave, set as code if a chat would read a mention, markup or a file in it."""
+    if not re.search(r"[@<>\[\]*_~|`/\\]", safe):
+        return safe
+    return "`" + re.sub("`", _escaped, safe) + "`"
 
 
 def in_quotes(safe: str) -> str:
@@ -63,6 +103,10 @@ def from_argument(argument: str) -> str:
 def encodable(text: str) -> str:
     """Replace lone surrogates, which neither SQLite nor a terminal accepts."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode("utf-8")
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0]):04x}"
 
 
 def _visible(text: str) -> str:
