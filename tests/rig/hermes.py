@@ -48,7 +48,8 @@ class Hermes:
 
     def __init__(self, root, python=sys.executable):
         self.python = str(python)
-        self.home, self.cwd = root / ".hermes", root / "cwd"
+        # Under pytest, newer Hermes takes a home at `~/.hermes` for a real one, and refuses it.
+        self.home, self.cwd = root / "hermes-home", root / "cwd"
         self.cwd.mkdir(parents=True)
         scratch.prepare_home(self.home)
         self.model = StandIn()
@@ -69,7 +70,7 @@ class Hermes:
         self.model.answer = lambda body: REPLY
         self.session, self.chat_id = f"s-{uuid.uuid4().hex[:10]}", str(uuid.uuid4().int % 10**9)
         self.config = scratch.offline_config(self.model.url) | {"plugins": {"enabled": ["attune"]}}
-        self.configure({})
+        self.configure({"web": {"cache_enabled": False}})
         self.output.write_bytes(b"")
         if (self.home / "attune" / "attune.db").exists():
             store = self.profile().store

@@ -23,7 +23,7 @@ class Conversation:
     """Each message starts a new Hermes process that resumes the session, as a user's would."""
 
     def __init__(self, root: Path, model: StandIn, config: Mapping[str, Any]) -> None:
-        self.home = root / ".hermes"
+        self.home = root / "hermes-home"
         self._model = model
         self._session: list[str] = []
         scratch.prepare_home(self.home)
