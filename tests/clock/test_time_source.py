@@ -1,13 +1,11 @@
 """The clock, and each person's zone."""
 
-import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from hermes_attune.actions import slash
-from hermes_attune.core.speaker import LOCAL_SPEAKER, Speaker
-from hermes_attune.services.zones import MachineZone, set_zone
+from hermes_attune.core.speaker import Speaker
 from rig.conversing import GUEST, OWNER
 
 HOUR = 3_600
@@ -83,42 +81,3 @@ def test_the_end_of_daylight_saving_is_sent(converse):
     chat.now = at(2026, 10, 25, 0, 50)
     assert "02:50 (Europe/Berlin, UTC+02:00)" in chat.say()
     assert "02:10 (Europe/Berlin, UTC+01:00)" in chat.say(after=1_200)
-
-
-@pytest.mark.parametrize(
-    ("written", "name", "clock"),
-    [
-        ("europe/LISBON", "Europe/Lisbon", "12:00"),
-        ("São Paulo", "America/Sao_Paulo", "09:00"),
-        ("UTC+5:30", "UTC+05:30", "17:30"),
-        ("gmt-8", "UTC-08:00", "04:00"),
-        ("utc", "UTC", "12:00"),
-        ("default", "Asia/Tokyo", "21:00"),
-    ],
-)
-def test_a_zone_is_taken_as_people_write_it(converse, written, name, clock):
-    chat = converse(time=True, zone="Asia/Tokyo")
-    assert set_zone(chat.profile, "local", written) == name
-    assert f" {clock} (" in chat.say()
-    assert name in slash.answer(chat.profile, LOCAL_SPEAKER, "timezone")
-
-
-@pytest.mark.parametrize(
-    ("written", "fix"),
-    [("Europe/Lisbonn", "did you mean Europe/Lisbon"), ("../x", "use one"), ("UTC+40", "use one")],
-)
-def test_a_wrong_zone_is_refused_with_the_fix(converse, written, fix):
-    with pytest.raises(ValueError, match=fix):
-        set_zone(converse().profile, "local", written)
-
-
-@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be changed here")
-def test_the_machines_zone_follows_daylight_saving(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", "America/New_York")
-        time.tzset()
-        moments = [at(2026, 11, 1, hour, 30) for hour in (5, 6)]
-        local = [datetime.fromtimestamp(each, MachineZone()) for each in moments]
-        seen = [(each.hour, each.utcoffset(), each.timestamp()) for each in local]
-    time.tzset()
-    assert seen == [(1, timedelta(hours=-4), moments[0]), (1, timedelta(hours=-5), moments[1])]

@@ -1,29 +1,44 @@
-"""`/attune …`: each action is on the sender's own data."""
+"""`/attune …`: the table of actions, and those that are too small for a file of their own."""
 
+import shlex
 from collections.abc import Callable
+from typing import NamedTuple
 
-from ..core.labels import STATES
 from ..core.speaker import Speaker
+from ..proactive.snooze import snooze
 from ..services.profile import Profile
-from ..services.zones import set_zone, zone_name, zone_of
-from ..settings.fields import normal_key, suggest
+from ..settings.fields import suggest
 from ..signals import feedback
 from ..store import StoreError
 from ..store.mutes import is_muted, set_muted
 from ..text.safe import quote_safe
 from .forget import erase
+from .timezone import timezone
 from .why import describe_last_turn
+from .wrong import wrong
 
-_USAGE = "/attune why | wrong [STATE] | mute | unmute | forget | timezone [ZONE] | snooze 2h"
+
+class Action(NamedTuple):
+    run: Callable[[Profile, Speaker, str], str]
+    """It is given what follows the action's name, and may raise StoreError."""
+    arguments: str
+    """As `help` shows them. Empty if it takes none."""
+    help: str
+    for_owner: bool = False
+    """Only for an owner in a one-to-one chat. The others act on the sender's own data."""
 
 
 def answer(profile: Profile, speaker: Speaker, arguments: str) -> str:
     name, _, rest = " ".join(arguments.split()).partition(" ")
-    action = _ACTIONS.get(name.lower() or "status")
-    if action is None or (rest and action not in (_wrong, _timezone, _snooze)):
-        return f'attune does not know "{quote_safe(arguments, 40)}". Use: {_USAGE}'
+    name = name.lower() or "status"
+    if (action := ACTIONS.get(name)) is None:
+        return f'attune does not know "{quote_safe(name, 40)}"; {suggest(name, ACTIONS)}'
+    if rest and not action.arguments:
+        return f"Nothing was done: /attune {name} takes nothing after it. See /attune help."
+    if action.for_owner and not speaker.private:
+        return f"Only an owner can do that, in a one-to-one chat. {_standing(speaker, profile)}"
     try:
-        return action(profile, speaker, rest)
+        return action.run(profile, speaker, rest)
     except StoreError as error:
         cause = f" ({error})" if speaker.private else ""
         return f"Nothing was changed: attune's store cannot be written{cause}. Try again shortly."
@@ -39,13 +54,21 @@ def unmute(profile: Profile, speaker: Speaker, _: str) -> str:
     return "Unmuted."
 
 
+def _help(profile: Profile, speaker: Speaker, _: str) -> str:
+    def listed(for_owner: bool) -> list[str]:
+        return [
+            f"/attune {name} {action.arguments}".rstrip() + f" - {action.help}"
+            for name, action in ACTIONS.items()
+            if action.for_owner == for_owner
+        ]
+
+    return "\n".join([*listed(False), "", "For an owner, in a one-to-one chat:", *listed(True)])
+
+
 def _status(profile: Profile, speaker: Speaker, _: str) -> str:
     settings = profile.settings()
     state = "muted" if is_muted(profile.store, speaker) else "on"
-    lines = [
-        f"attune is {state} for you here.",
-        f"You are {speaker.person}, {'an owner' if speaker.owner else 'not an owner'}.",
-    ]
+    lines = [f"attune is {state} for you here.", _standing(speaker, profile)]
     if speaker.owner and not speaker.direct:
         lines.append("Private sources are not used in this chat.")
     switches = {
@@ -57,7 +80,19 @@ def _status(profile: Profile, speaker: Speaker, _: str) -> str:
     lines.append(f"Features: {', '.join(features)}, routing {settings.routing.mode}.")
     if settings.problems and speaker.private:
         lines += [f"Wrong setting: {problem}" for problem in settings.problems]
-    return "\n".join([*lines, _USAGE])
+    return "\n".join([*lines, "/attune help lists what you can do from here."])
+
+
+def _standing(speaker: Speaker, profile: Profile) -> str:
+    if speaker.owner:
+        return f"You are {speaker.person}, an owner."
+    # `--add` leaves the other owners in place without showing them to this person.
+    home = profile.host.home
+    flag = f" -p {home.name}" if home and home.parent.name == "profiles" else ""
+    return (
+        f"You are {speaker.person}, not an owner. To become one, run this where Hermes is "
+        f"installed: `hermes{flag} attune set owners {shlex.quote(speaker.person)} --add`"
+    )
 
 
 def _why(profile: Profile, speaker: Speaker, _: str) -> str:
@@ -70,48 +105,14 @@ def _forget(profile: Profile, speaker: Speaker, _: str) -> str:
     return erase(profile, speaker.person, chats)
 
 
-def _wrong(profile: Profile, speaker: Speaker, written: str) -> str:
-    known = [*STATES, *profile.settings().signals.custom]
-    state = normal_key(written)
-    if state and state not in known:
-        return f'There is no state "{quote_safe(written, 40)}"; {suggest(state, known)}'
-    states = [state] if state else feedback.last_nudged(profile.store, speaker)
-    if not states:
-        return "No recent message of yours got a nudge here. Name a state: /attune wrong urgency"
-    learnable = [each for each in states if each in STATES]
-    if not learnable:
-        return "That nudge comes from a pattern in signals.custom; change the pattern there."
-    feedback.mark_wrong(profile.store, speaker, learnable)
-    what = " and ".join(learnable) if speaker.direct else "that nudge"
-    return (
-        f"Noted: {what} will need stronger evidence in your messages. /attune forget undoes this."
-    )
-
-
-def _timezone(profile: Profile, speaker: Speaker, written: str) -> str:
-    if not written:
-        zone = zone_name(zone_of(profile, speaker.person)) or "this machine's"
-        return f"Your time zone is {zone}. To change it: /attune timezone Europe/Lisbon"
-    try:
-        return f"Your time zone is now {set_zone(profile, speaker.person, written)}."
-    except ValueError as error:
-        return f'"{quote_safe(written, 40)}": {error}'
-
-
-def _snooze(profile: Profile, speaker: Speaker, written: str) -> str:
-    from ..proactive.snooze import snooze
-
-    return snooze(profile, speaker, written)
-
-
-_ACTIONS: dict[str, Callable[[Profile, Speaker, str], str]] = {
-    "status": _status,
-    "help": _status,
-    "why": _why,
-    "wrong": _wrong,
-    "mute": mute,
-    "unmute": unmute,
-    "forget": _forget,
-    "timezone": _timezone,
-    "snooze": _snooze,
+ACTIONS = {
+    "status": Action(_status, "", "what is on, and who you are"),
+    "help": Action(_help, "", "this list"),
+    "why": Action(_why, "", "what was added to your last message, and why"),
+    "wrong": Action(wrong, "[STATE]", "say that it misread your last message"),
+    "mute": Action(mute, "", "add nothing to your messages here"),
+    "unmute": Action(unmute, "", "undo mute"),
+    "forget": Action(_forget, "", "erase what is stored about you"),
+    "timezone": Action(timezone, "[TOWN]", "set your time zone, by town, country or name"),
+    "snooze": Action(snooze, "[2h|off]", "pause offers and alerts"),
 }

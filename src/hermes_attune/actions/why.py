@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.speaker import Speaker
 from ..services.profile import Profile
-from ..services.zones import zone_of
+from ..services.zones import zone_for
 from ..store import journal
 
 
@@ -20,7 +20,7 @@ def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
             else "No turn of yours is recorded here."
         )
     entry, details = entries[0], entries[0].details
-    when = datetime.fromtimestamp(entry.at, zone_of(profile, speaker.person))
+    when = datetime.fromtimestamp(entry.at, zone_for(profile, speaker))
     lines = [f"Last turn: {when:%Y-%m-%d %H:%M:%S}, prepared in {details['elapsed_ms']:g} ms."]
     if not entry.note:
         lines.append("Nothing was added.")

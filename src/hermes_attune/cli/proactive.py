@@ -4,14 +4,15 @@ import argparse
 import time
 
 from ..actions.checks import Check
+from ..actions.settings import save
 from ..engine.tick import TICK_ERROR
 from ..hermes import cron
 from ..hermes.launcher import ERROR_LOG
 from ..proactive import desktop
 from ..services.profile import Profile, data_dir
+from ..settings.editing import SettingRefused
 from ..text.safe import quote_safe, without_secrets
 from .errors import CommandError
-from .set import save
 from .tick import audience_of
 
 _RECENT_S = 86_400
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
         elif args.switch == "off":
             cron.unregister(profile.home)
             save(profile, {"proactive.enabled": False})
-    except cron.CronUnavailable as error:
+    except (cron.CronUnavailable, SettingRefused) as error:
         raise CommandError(str(error)) from None
     for check in doctor_checks(profile):
         warning = "warning: " if check.status in ("warn", "fail") else ""

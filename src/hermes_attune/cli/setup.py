@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..core.speaker import LOCAL
+from ..actions.timezone import describe_zone, set_zone
+from ..core.speaker import LOCAL, LOCAL_SPEAKER
 from ..hermes.installing import install_command, notice_installed
 from ..services.profile import Profile
-from ..services.zones import set_zone, zone_name, zone_of
 from ..settings.editing import SettingRefused, set_settings
 from ..settings.source_options import Question, SourceOptions
 from ..sources.calendar import extra
@@ -81,15 +81,15 @@ def _ask_owners(profile: Profile) -> None:
 
 
 def _ask_zone(profile: Profile) -> None:
-    now = zone_name(zone_of(profile)) or "this machine's"
-    if not (answer := ask(f"Your time zone, such as Europe/Lisbon [{now}]")):
+    now = describe_zone(profile, LOCAL_SPEAKER)
+    if not (answer := ask(f"Your time zone, town or country [{now}]")):
         return
     owners = [each for each in profile.settings().owners if each != LOCAL]
     try:
-        for person in (LOCAL, *owners) if len(owners) == 1 else (LOCAL,):
-            set_zone(profile, person, "default" if answer == CLEAR else answer)
+        zone = set_zone(profile, LOCAL_SPEAKER, "default" if answer == CLEAR else answer)
     except ValueError as error:
         raise _Refused(error) from None
+    print(f"Your time zone is now {zone}.")
     if len(owners) > 1:
         print("Each owner sets their own in their chat, with /attune timezone.")
 

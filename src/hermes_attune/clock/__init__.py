@@ -6,7 +6,7 @@ from datetime import datetime
 from ..core.briefing import Contribution, Item, Priority
 from ..services.context import TurnContext
 from ..services.profile import Profile
-from ..services.zones import zone_name, zone_of
+from ..services.zones import zone_for, zone_name, zone_of
 from ..store import journal
 from ..text.phrases import span
 
@@ -26,7 +26,7 @@ _NEEDS_CLOCK = re.compile(
 
 
 def contribute(context: TurnContext) -> Contribution | None:
-    zone = zone_of(context.state.profile, context.speaker.person)
+    zone = zone_for(context.state.profile, context.speaker)
     now = datetime.fromtimestamp(context.turn.now, zone)
     line, gap = _clock(now), _gap(context)
     sent = next(filter(None, map(_SENT.search, reversed(context.transcript.notes))), None)

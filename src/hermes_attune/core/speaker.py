@@ -76,6 +76,12 @@ def identify(turn: Turn, owners: Collection[str], kind: str = "") -> Speaker:
     )
 
 
+def ids_of(person: str, owners: Collection[str]) -> list[str]:
+    """This id, then the same human's other: the local user is taken to be the only listed owner."""
+    both = {LOCAL, *owners}
+    return [person, *both - {person}] if len(both) == 2 and person in both else [person]
+
+
 def is_one_to_one(platform: str, chat_id: str, chat_type: str) -> bool:
     """Slack's group messages and ntfy's topics only claim to be."""
     several = platform == "ntfy" or (platform == "slack" and chat_id[:1] != "D")

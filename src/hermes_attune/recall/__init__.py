@@ -10,7 +10,7 @@ from ..core.speaker import LOCAL_SPEAKER
 from ..core.turn import Turn
 from ..services.context import TurnContext
 from ..services.profile import Profile
-from ..services.zones import zone_of
+from ..services.zones import zone_for
 from ..text.keywords import fold, keywords
 from ..text.safe import in_quotes, quote_safe
 from .archive import Archive, Past, open_archive
@@ -134,7 +134,7 @@ def _line(message: Past, passage: str, answer: str, context: TurnContext) -> str
 
 
 def _zone(context: TurnContext) -> tzinfo:
-    return zone_of(context.state.profile, context.speaker.person)
+    return zone_for(context.state.profile, context.speaker)
 
 
 def _quote(text: str, limit: int) -> str:

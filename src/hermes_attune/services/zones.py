@@ -1,90 +1,60 @@
 """Each person's time zone."""
 
-import difflib
 import re
-import time
-import unicodedata
-from datetime import datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo, available_timezones
+from datetime import timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
+from ..core.speaker import LOCAL, Speaker, ids_of
 from ..store import keys
 from .profile import Profile
 
-_RESET = ("default", "reset", "auto")
-_OFFSET = re.compile(r"(?:utc|gmt)?_?([+-])_?(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
-_EPOCH = datetime(1970, 1, 1)
+_OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
 
 
-class MachineZone(tzinfo):
-    """The operating system's zone, daylight saving included. It has no portable name."""
-
-    def utcoffset(self, dt: datetime | None) -> timedelta:
-        return timedelta(seconds=self._at(dt).tm_gmtoff)
-
-    def dst(self, dt: datetime | None) -> timedelta:
-        return timedelta(hours=self._at(dt).tm_isdst > 0)
-
-    def tzname(self, dt: datetime | None) -> str:
-        return self._at(dt).tm_zone
-
-    def fromutc(self, dt: datetime) -> datetime:
-        seconds = (dt.replace(tzinfo=None) - _EPOCH).total_seconds()
-        try:
-            return datetime.fromtimestamp(seconds).replace(tzinfo=self)
-        except (OverflowError, OSError, ValueError):
-            return dt + self.utcoffset(None)
-
-    def _at(self, dt: datetime | None) -> time.struct_time:
-        try:
-            return time.localtime(dt.replace(tzinfo=None).timestamp() if dt else None)
-        except (OverflowError, OSError, ValueError):
-            return time.localtime()  # Windows knows no date before 1970
+def zone_for(profile: Profile, speaker: Speaker) -> tzinfo:
+    """The zone of a turn. One that was set in private tells where a person is, so stays there."""
+    if speaker.direct or not speaker.person:
+        return zone_of(profile, speaker.person)
+    chosen = profile.store.get(keys.GROUP_TIMEZONE, "", person=speaker.person, chat=speaker.chat)
+    return zone_named(chosen) or zone_of(profile, "")
 
 
-_MACHINE = MachineZone()
+def zone_of(profile: Profile, person: str = LOCAL) -> tzinfo:
+    """For what one person reads alone: their choice, else Hermes' `timezone`, else this machine's.
 
+    With no person it is the zone that Hermes' scheduler runs in.
+    """
+    for each in ids_of(person, profile.settings().owners):
+        if zone := zone_named(profile.store.get(keys.TIMEZONE, "", person=each)):
+            return zone
+    if zone := zone_named(profile.host.timezone()):
+        return zone
+    from dateutil.tz import tzlocal
 
-def zone_of(profile: Profile, person: str = "local") -> tzinfo:
-    """The person's own choice, else Hermes' `timezone`, else this machine's."""
-    chosen = profile.store.get(keys.TIMEZONE, "", person=person) if person else ""
-    return _named(chosen) or _named(profile.host.timezone()) or _MACHINE
+    machines: tzinfo = tzlocal()
+    return machines
 
 
 def zone_name(zone: tzinfo) -> str:
-    """Empty for the machine's own."""
-    return "" if isinstance(zone, MachineZone) else str(zone)
+    """Empty for the machine's own, which has no portable name."""
+    return str(zone) if isinstance(zone, ZoneInfo | timezone) else ""
 
 
-def set_zone(profile: Profile, person: str, written: str) -> str:
-    """Save a person's zone and return its proper name. Raises ValueError or StoreError."""
-    name = "" if written.strip().lower() in _RESET else _proper_name(written)
-    profile.store.update(keys.TIMEZONE, lambda _: name, person=person, patient=True)
-    return name or zone_name(zone_of(profile, person)) or "this machine's"
+def save_zone(profile: Profile, speaker: Speaker, name: str) -> None:
+    """An empty name undoes the choice. Raises StoreError."""
+    store, key = profile.store, keys.TIMEZONE if speaker.direct else keys.GROUP_TIMEZONE
+    store.update(key, lambda _: name, person=speaker.person, chat=speaker.chat, patient=True)
+    if speaker.direct:
+        for other in ids_of(speaker.person, profile.settings().owners)[1:]:
+            store.delete(key, person=other)
 
 
-def _named(name: str) -> tzinfo | None:
-    if not name:
-        return None
+def zone_named(name: str) -> tzinfo | None:
+    """By its name in the tz database, or as an offset such as UTC+5:30."""
     if offset := _OFFSET.fullmatch(name):
         span = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return timezone(-span if offset[1] == "-" else span)
     try:
-        return ZoneInfo(name)
+        return ZoneInfo(name) if name else None
     except (KeyError, ValueError, OSError):
         return None
-
-
-def _proper_name(written: str) -> str:
-    """Takes a zone in any letter case, its city alone, or an offset such as UTC+5:30."""
-    plain = unicodedata.normalize("NFKD", written.replace("−", "-")).encode("ascii", "ignore")
-    key = "_".join(plain.decode().lower().strip(" \"'").split())
-    if _OFFSET.fullmatch(key):
-        return str(_named(key))
-    zones = sorted(available_timezones() - {"localtime", "Factory"}, reverse=True)
-    names = {zone.rpartition("/")[2].lower(): zone for zone in zones}
-    names |= {zone.lower(): zone for zone in zones}
-    if key in names:
-        return names[key]
-    if close := difflib.get_close_matches(key, names, n=1, cutoff=0.8):
-        raise ValueError(f"no such zone; did you mean {names[close[0]]}?")
-    raise ValueError("no such zone; use one such as Europe/London, Asia/Shanghai or UTC+5:30")

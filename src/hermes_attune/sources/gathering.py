@@ -12,7 +12,7 @@ from ..core.briefing import Contribution
 from ..core.speaker import LOCAL, Speaker
 from ..services.context import TurnContext
 from ..services.profile import Profile
-from ..services.zones import zone_of
+from ..services.zones import zone_for
 from .protocol import SourceTurn
 from .runtime.lines import ITEM_PREFIX
 from .runtime.registered import Registered, may_see
@@ -93,7 +93,7 @@ class Sources:
         return dict.fromkeys(failed) | self._poller().check_alerts(visible, person, now)
 
     def zone(self, speaker: Speaker) -> tzinfo:
-        return zone_of(self._profile, speaker.person)
+        return zone_for(self._profile, speaker)
 
     def close(self) -> None:
         with self._lock:

@@ -5,7 +5,9 @@ import unicodedata
 from typing import Any, TypedDict
 
 from ...core.errors import SourceError
-from ...services.http import Service
+from ...core.host import Host
+from ...services.http import Service, with_secrets
+from ...settings.service_sources import WeatherOptions
 from ...text.json_fields import number, records
 from ...text.phrases import plain, quoted
 
@@ -37,13 +39,21 @@ def from_coordinates(written: str) -> Place | None:
     return Place(name="", latitude=round(latitude, 2), longitude=round(longitude, 2))
 
 
-def look_up(written: str, geocoder: Service) -> Place:
+def geocoder_of(options: WeatherOptions, host: Host) -> Service:
+    return Service("Open-Meteo", with_secrets(options.geocoding_url, host))
+
+
+def candidates(written: str, geocoder: Service) -> list[dict[str, Any]]:
     """What follows a comma narrows the name down to a region or a country."""
     name, *areas = (part.strip() for part in re.split(r"[,，、]", written) if part.strip())
     found = [each for each in _search(name, geocoder) if _lies_in(each, areas)]
     if areas and not found:
         found = _search(written, geocoder)  # the service knows abbreviations, such as TX
-    if not found:
+    return found
+
+
+def look_up(written: str, geocoder: Service) -> Place:
+    if not (found := candidates(written, geocoder)):
         raise SourceError(
             f"Open-Meteo knows no place called {quoted(written)}; set weather.place to"
             ' "town, country" or to "latitude, longitude"'
