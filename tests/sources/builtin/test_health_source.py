@@ -5,6 +5,7 @@ import pytest
 
 from hermes_attune.core.errors import SourceError
 from hermes_attune.sources.health import neuroskill
+from hermes_attune.sources.health.wearables import quality
 from rig.services.health import HomeAssistant, NeuroSkill
 from rig.services.server import closed_port
 
@@ -215,3 +216,18 @@ def test_a_refused_token_is_not_tried_again_at_once(bench, wearable):
     bench.secrets(ATTUNE_HASS_TOKEN=wearable.TOKEN)
     with pytest.raises(SourceError, match=r"no entity sensor\.typo"):
         bench.poll(worn(bench, wearable, "sensor.typo"))
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("sleep minutes to fall asleep", None),
+        ("time falling asleep", None),
+        ("sleep onset sleep time", None),
+        ("asleep core", None),
+        ("sleep minutes asleep", "short sleep"),
+        ("total sleep duration", "short sleep"),
+    ],
+)
+def test_only_the_whole_nights_length_can_be_short_sleep(words, said):
+    assert quality({"words": words, "state": "45", "unit": "min"}) == said

@@ -13,7 +13,7 @@ GB = 2**30
 
 
 @pytest.fixture
-def host(monkeypatch):
+def host(monkeypatch, tmp_path):
     """A healthy machine whose readings a test can change."""
     state = SimpleNamespace(disk=40.0, memory=50.0, load=(1.0, 1.0, 1.0), battery=None)
     readings = {
@@ -25,16 +25,17 @@ def host(monkeypatch):
     }
     for name, read in readings.items():
         monkeypatch.setattr(psutil, name, read, raising=False)
+    monkeypatch.setattr(machine, "POWER_SUPPLIES", tmp_path / "power")
     return state
 
 
-def system_in(bench, files=(), membership="0::/\n"):
-    for name, text in {"self": membership, **dict(files)}.items():
+def system_in(bench, files=()):
+    for name, text in dict(files).items():
         path = bench.home / "cgroup" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{text}\n")
     source = bench.source("system")
-    source.machine = machine.Machine(Container(bench.home / "cgroup", bench.home / "cgroup/self"))
+    source.machine = machine.Machine(Container(bench.home / "cgroup"))
     return source
 
 
@@ -84,14 +85,11 @@ def test_alerts_linger_between_the_levels_that_raise_and_clear_them(
 
 
 VERSION_2 = {
-    "app/memory.max": 2 * GB,
-    "app/memory.current": 2 * GB,
-    "app/memory.stat": f"anon 1\ninactive_file {GB // 4}\nactive_file {GB // 4}",
-    "app/cpu.max": "150000 100000",
-    "app/cpu.stat": "usage_usec 5000000",
-    "app/job/memory.max": "max",
-    "app/job/memory.current": GB,
-    "app/job/cpu.max": "max 100000",
+    "memory.max": 2 * GB,
+    "memory.current": 2 * GB,
+    "memory.stat": f"anon 1\ninactive_file {GB // 4}\nactive_file {GB // 4}",
+    "cpu.max": "150000 100000",
+    "cpu.stat": "usage_usec 5000000",
 }
 VERSION_1 = {
     "memory/memory.limit_in_bytes": 2 * GB,
@@ -103,13 +101,10 @@ VERSION_1 = {
 }
 
 
-@pytest.mark.parametrize(
-    ("files", "membership"),
-    [(VERSION_2, "0::/app/job"), (VERSION_1, "4:memory:/docker/ab\n2:cpu,cpuacct:/docker/ab")],
-)
-def test_a_container_is_measured_against_its_own_limits(bench, host, files, membership):
+@pytest.mark.parametrize("files", [VERSION_2, VERSION_1])
+def test_a_container_is_measured_against_its_own_limits(bench, host, files):
     host.load = (60, 60, 60)  # the neighbours'
-    source = system_in(bench, files, membership)
+    source = system_in(bench, files)
     text = bench.ask(source)
     assert "CPU: 0% of 1.5 cores busy (the container's limit)." in text
     assert "Memory: 75% of 2.0 GB used (the container's limit)." in text
@@ -118,10 +113,10 @@ def test_a_container_is_measured_against_its_own_limits(bench, host, files, memb
 
 def test_a_container_that_has_used_up_its_limits_is_abnormal(bench, host, monkeypatch):
     monkeypatch.setattr(machine, "time", SimpleNamespace(monotonic=bench.clock))
-    source = system_in(bench, VERSION_2 | {"app/memory.stat": ""}, "0::/app")
+    source = system_in(bench, VERSION_2 | {"memory.stat": ""})
     assert bench.poll(source) == "The container's memory is nearly full."
     bench.now += 60
-    (bench.home / "cgroup/app/cpu.stat").write_text("usage_usec 94000000")
+    (bench.home / "cgroup/cpu.stat").write_text("usage_usec 94000000")
     assert "processor is overloaded" in bench.poll(source)
 
 
@@ -139,3 +134,26 @@ def test_this_machine_is_described_without_any_arguments(bench, monkeypatch):
 def test_a_disk_that_is_not_there_is_an_error(bench):
     with pytest.raises(SourceError, match=r"unplugged.*check system\.disks"):
         bench.alerts(bench.source("system", disks=[str(bench.home / "unplugged")]))
+
+
+@pytest.mark.parametrize(
+    ("scopes", "alerts"),
+    [
+        ({"hidpp_battery_0": "Device"}, []),
+        ({"ps-controller-battery-01": "Device"}, []),
+        ({"BAT0": "", "hidpp_battery_0": "Device"}, ["battery"]),
+        ({"macsmc-battery": "System"}, ["battery"]),
+    ],
+)
+def test_only_the_machines_own_battery_counts(bench, host, scopes, alerts):
+    host.battery = battery(5)
+    for name, scope in scopes.items():
+        (machine.POWER_SUPPLIES / name).mkdir(parents=True)
+        if scope:
+            (machine.POWER_SUPPLIES / name / "scope").write_text(f"{scope}\n")
+    assert [each.kind for each in bench.alerts(system_in(bench))] == alerts
+
+
+def test_a_container_without_limits_is_measured_as_the_machine(bench, host):
+    unlimited = VERSION_2 | {"memory.max": "max", "cpu.max": "max 100000"}
+    assert "container" not in bench.ask(system_in(bench, unlimited))

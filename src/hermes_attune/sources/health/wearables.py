@@ -20,7 +20,10 @@ SHORT_SLEEP_S = 6 * 3_600
 _SECONDS_IN = {"h": 3_600, "min": 60, "s": 1, "ms": 0.001}
 _MOMENTARY = re.compile(r"heart rate|pulse|\bhr\b|stress|body battery")
 _DAILY = re.compile(r"resting|variability|average|\bavg|lowest|\bmin|\bmax|sleep|daily|duration")
-_PART_OF_SLEEP = re.compile(r"deep|\brem\b|light|latency|awake|wake|nap|goal|need|debt|restless")
+_PART_OF_SLEEP = re.compile(
+    r"deep|\brem\b|light|\bcore\b|latency|onset|fall\w* asleep|(until|before) asleep|wake|nap"
+    r"|goal|need|debt|restless|snor"
+)
 # Words in an entity's name, the range of the score that is worth a mention, and the mention.
 _QUALITIES = (
     (r"sleep (score|performance|quality)", 1, 60, "poor sleep"),

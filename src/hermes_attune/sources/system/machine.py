@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from ...core.errors import SourceError
-from .container import Container
+from .container import Container, kernel_value
 
 SAMPLE_S = 0.2
 TOP = 3
@@ -18,6 +18,7 @@ OVERLOAD_PER_CORE = 1.5
 QUOTA_SPENT = 0.9
 SUSTAINED_S = 20
 """The shortest time over which a container's use counts as its load."""
+POWER_SUPPLIES = Path("/sys/class/power_supply")
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Machine:
             battery = psutil.sensors_battery()
         except (AttributeError, OSError, NotImplementedError):
             return None
-        if battery is None:
+        if battery is None or _is_a_peripherals():
             return None
         # An unknown state is not taken for discharging.
         return Battery(
@@ -135,6 +136,12 @@ class Machine:
             self._quota_spent = (used - used_then) / (now - then) >= QUOTA_SPENT * cores
             self._mark = (now, used)
         return self._quota_spent
+
+
+def _is_a_peripherals() -> bool:
+    """On Linux psutil reads the first battery by name, which on a desktop may be a mouse's."""
+    named = [*POWER_SUPPLIES.glob("BAT*"), *POWER_SUPPLIES.glob("*[bB]attery*")]
+    return bool(named) and kernel_value(min(named) / "scope") == "Device"
 
 
 def _processes() -> dict[int, tuple[str, float, int]]:
