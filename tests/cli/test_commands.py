@@ -229,3 +229,15 @@ def test_loading_the_plugin_imports_nothing_heavy():
     assert not {"hermes_attune.engine.prepare", "sqlite3", "httpx", "ruamel", "asyncio"} & set(
         loaded
     )
+
+
+def test_jsonl_reads_an_array_and_fails_when_it_can_read_nothing(command, configure, tmp_path):
+    configure(context_sources={"time": False})
+
+    def explain(text):
+        (tmp_path / "in").write_text(text, encoding="utf-8")
+        return command("explain", "--jsonl", tmp_path / "in")
+
+    rows = list(map(json.loads, LINES.splitlines()))
+    assert explain(json.dumps(rows)) == explain(json.dumps(rows, indent=2)) == explain(LINES)
+    assert explain("text\nhello\n")[0] == 1

@@ -78,6 +78,7 @@ def test_history_borderline_and_a_users_own_state(evaluate, configure):
     ("content", "message"),
     [
         ("", "has no messages"),
+        ("text,labels,message\n,fatigue,so tired\n ,,hi\n", '"text" is empty in every row'),
         (JSONL + "{oops", "line 6: not JSON"),
         ('{"text": "a"}', 'line 1: needs "labels"'),
         ('{"text": 1, "labels": []}', 'needs a "text" string'),
@@ -99,3 +100,9 @@ def test_a_bad_file_is_refused_with_its_cause(evaluate, content, message):
 def test_intervals():
     assert wilson(5, 10) == pytest.approx((0.2366, 0.7634), abs=1e-4)
     assert Counts(5, 2, 3).f1_interval == pytest.approx((0.3827, 0.8658), abs=1e-4)
+
+
+def test_rows_without_text_are_named_and_not_scored(evaluate):
+    _, output = evaluate(CSV + ",fatigue\n")
+    assert "their text is empty: 1 rows, from line 7 on" in output
+    assert "Messages: 5." in output

@@ -93,7 +93,7 @@ def test_a_read_only_store_costs_no_turn(home, path, monkeypatch):
         patch.setattr(
             sqlite3,
             "connect",
-            lambda file, **more: connect(f"file:{file}?mode=ro", uri=True, **more),
+            lambda file, uri=False, **more: connect(f"file:{file}?mode=ro", uri=True, **more),
         )
         assert Attune(home=home).prepare(Turn(ANGRY)).signals
         with pytest.raises(StoreError, match="readonly"):

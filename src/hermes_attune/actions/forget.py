@@ -1,7 +1,7 @@
 """Erasing what is stored."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..core.speaker import LOCAL
 from ..services.profile import Profile, data_dir
@@ -24,7 +24,20 @@ def erase(profile: Profile, who: str | None, chats: Sequence[str] | None = None)
         _delete_files(profile, everything=who is None)
     count = f"{turns} recorded turn{'' if turns == 1 else 's'}"
     what = "what was learned, your time zone included" if personal else "what was learned here"
-    return f"Erased {count} and {what}. {HISTORY_REMAINS}"
+    return " ".join([f"Erased {count} and {what}.", *_what_is_left(profile), HISTORY_REMAINS])
+
+
+def _what_is_left(profile: Profile) -> Iterator[str]:
+    if not profile.store.empty_log():
+        yield (
+            "Another process is reading the store, so old copies are left in its log; "
+            "forget once more when it has finished."
+        )
+    if damaged := profile.store.damaged_copies():
+        yield (
+            f"Older data is left in a damaged store that was set aside ({damaged[-1].name}); "
+            "`hermes attune forget --all` erases that too."
+        )
 
 
 def _delete_files(profile: Profile, everything: bool) -> None:

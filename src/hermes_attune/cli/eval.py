@@ -36,6 +36,9 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
     named = {label for message in messages for label in message.labels}
     groups = [group for group in (states, PUSHBACK) if not named or named.intersection(group)]
     states = list(dict.fromkeys(name for group in groups for name in group))
+    if empty := [message.line for message in messages if not message.text.strip()]:
+        print(f"Left out, as their text is empty: {len(empty)} rows, from line {empty[0]} on.")
+        messages = [message for message in messages if message.text.strip()]
     for message in messages:
         fired, judged = _fired(message, settings), message.judged.intersection(states)
         tally.add(message.labels, fired, judged)

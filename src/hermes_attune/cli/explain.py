@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from ..formats.transcript import Transcript
 from ..services.profile import Profile
 from ..store import DryStore
 from ..text.files import read_text
-from ..text.safe import encodable, from_argument
+from ..text.rows import Row, json_rows, read_history
+from ..text.safe import from_argument
 from .errors import CommandError
 
 MAX_INPUT_MB = 200
@@ -46,8 +47,12 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
     try:
         if args.jsonl:
             text = read_text(args.jsonl, max_mb=MAX_INPUT_MB, errors="surrogateescape")
-            for line in _lines(text):
-                print(json.dumps(explainer.answer_line(*line)))
+            rows, errors = json_rows(text), 0
+            for row in rows:
+                print(json.dumps(answer := explainer.answer_line(row)))
+                errors += "error" in answer
+            if rows and errors == len(rows):
+                raise CommandError('no line could be read; give one {"text": …} object a line')
         else:
             print(_describe(explainer.brief(" ".join(args.text), [], "explain")))
     finally:
@@ -75,12 +80,12 @@ class _Explainer:
         route = explain_route(text, Transcript(history), self.engine.profile, self._catalog)
         return replace(briefing, route=route)
 
-    def answer_line(self, number: int, line: str) -> dict[str, Any]:
+    def answer_line(self, row: Row) -> dict[str, Any]:
         try:
-            text, history = _parse(line)
+            text, history = _parse(row)
         except ValueError as error:
-            return {"error": f"line {number}: {error}"}
-        briefing = self.brief(text, history, f"explain-{number}")
+            return {"error": f"line {row.line}: {error}"}
+        briefing = self.brief(text, history, f"explain-{row.line}")
         return {
             "signals": _rounded(briefing.signals),
             "topics": _rounded(briefing.topics),
@@ -93,40 +98,11 @@ class _Explainer:
         }
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    # Not `splitlines`: JSON strings may hold a raw U+2028. Joined files may each bring a BOM.
-    for number, line in enumerate(text.split("\n"), 1):
-        if line := line.strip().lstrip("\ufeff"):
-            yield number, line
-
-
-def _parse(line: str) -> tuple[str, list[dict[str, Any]]]:
-    if encodable(line) != line:
-        raise ValueError("not UTF-8 text; save the file as UTF-8")
-    try:
-        row = _lower_keys(json.loads(line, strict=False))
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON ({error.msg}, column {error.colno})") from None
-    except RecursionError:
-        raise ValueError("nested too deeply") from None
-    if not isinstance(row, dict) or not isinstance(row.get("text"), str | list):
+def _parse(row: Row) -> tuple[str, list[dict[str, Any]]]:
+    fields = row.fields
+    if not isinstance(fields.get("text"), str | list):
         raise ValueError('needs an object with a "text" string')
-    history = row.get("history") or []
-    if not isinstance(history, list) or not all(isinstance(each, dict) for each in history):
-        raise ValueError('"history" must be a list of {"role", "content"} objects')
-    messages = [_lower_keys(each) for each in history]
-    if not all(isinstance(each.get("role"), str) for each in messages):
-        raise ValueError('each "history" entry needs a "role"')
-    return text_of(row["text"]), [
-        {**each, "role": each["role"].strip().lower()} for each in messages
-    ]
-
-
-def _lower_keys(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    # A key that is already spelled right wins over a look-alike.
-    return {key.strip().lower(): each for key, each in value.items()} | value
+    return text_of(fields["text"]), read_history(fields.get("history"))
 
 
 def _rounded(scores: Mapping[str, float]) -> dict[str, float]:

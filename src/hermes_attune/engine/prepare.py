@@ -16,6 +16,7 @@ from ..core.speaker import identify
 from ..core.turn import Turn
 from ..formats.transcript import Transcript
 from ..formats.wrappers import unwrap
+from ..services import safeguards
 from ..services.context import TurnContext
 from ..services.profile import Profile
 from ..services.state import Sessions, TurnState
@@ -167,6 +168,7 @@ class _Run:
             "elapsed_ms": _ms_since(self.started),
         }
         journal.record(context.store, context.turn, context.speaker, briefing.note, details)
+        safeguards.remember(context.store, context.settings)
         context.store.prune(context.turn.now, context.settings.retention_days)
 
     def _add(self, name: str, work: Callable[[], T]) -> T | None:

@@ -53,6 +53,14 @@ def open_history(
     return sqlite3.connect(address, uri=True, timeout=timeout_s, check_same_thread=not any_thread)
 
 
+def journal_mode_of(home: Path) -> str:
+    """Empty if it cannot be told, as while the file is new."""
+    with suppress(sqlite3.Error), closing(open_history(home / "state.db", 0.25)) as database:
+        if database.execute("PRAGMA page_count").fetchone()[0]:
+            return str(database.execute("PRAGMA journal_mode").fetchone()[0])
+    return ""
+
+
 def turn_of(session: Row) -> Turn:
     """Who began this session and where, for `identify`."""
     sender, chat, kind = (session.get(key) or "" for key in ("user_id", "chat_id", "chat_type"))

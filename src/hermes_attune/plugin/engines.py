@@ -15,8 +15,13 @@ class Engines:
         self._lock = threading.Lock()
 
     def engine(self, profile: str = "") -> Engine:
-        """The engine of the named profile, or of the one that is active on this thread."""
-        home = home_of(profile) or active_home()
+        """The engine of the named profile, or of the one that is active on this thread.
+
+        Raises LookupError, since another profile's data must never stand in.
+        """
+        home = home_of(profile) if profile else active_home()
+        if home is None:
+            raise LookupError(profile)
         with self._lock:
             if home not in self._engines:
                 self._engines[home] = Engine(profile_at(home, lambda: self._ctx))

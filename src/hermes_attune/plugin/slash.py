@@ -38,7 +38,10 @@ class SlashCommand:
             return _UNKNOWN_SENDER
         # A gateway that routes chats to profiles enters the profile for turns, not for commands.
         name = getattr(event.source, "profile", None) if event else None
-        engine = self._engines.engine(name or "")
+        try:
+            engine = self._engines.engine(name or "")
+        except LookupError:
+            return "attune cannot find this chat's profile, so it did nothing."
         profile = engine.profile
         speaker = identify(turn, profile.settings().owners)
         if not speaker.person:

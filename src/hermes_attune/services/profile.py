@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.host import Host
+from ..formats.state_db import journal_mode_of
 from ..settings import Settings
-from ..settings.file import SettingsFile, read_config
+from ..settings.file import SettingsFile, dig, read_config
 from ..store import Store
+from .safeguards import SafeguardedSettings
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,9 @@ class Profile:
 
     @classmethod
     def at(cls, home: Path, host: Host | None = None) -> "Profile":
-        store = Store(data_dir(home) / "attune.db")
+        store = Store(data_dir(home) / "attune.db", wants_wal=lambda: _hermes_uses_wal(home))
         host = host or Host(home, timezone=lambda: configured_timezone(home))
-        return cls(SettingsFile(home / "config.yaml").current, store, host)
+        return cls(SafeguardedSettings(SettingsFile(home / "config.yaml"), store), store, host)
 
     @property
     def home(self) -> Path:
@@ -41,16 +43,26 @@ def configured_timezone(home: Path) -> str:
     """Hermes' own clock caches one zone a process, so it would be wrong for a second profile."""
     if chosen := os.environ.get("HERMES_TIMEZONE", "").strip():
         return chosen
+    return _hermes_setting(home, "timezone")
+
+
+def _hermes_uses_wal(home: Path) -> bool:
+    """Some mounts, such as a Mac's folder in a container, accept WAL and then corrupt it."""
+    chosen = _hermes_setting(home, "database", "journal_mode").lower()
+    return chosen != "delete" and journal_mode_of(home) in ("", "wal")
+
+
+def _hermes_setting(home: Path, *keys: str) -> str:
     path = home / "config.yaml"
     try:
-        return _timezone_in(path, path.stat().st_mtime_ns)
+        return str(dig(_config_at(path, path.stat().st_mtime_ns), *keys) or "").strip()
     except (OSError, ValueError):
         return ""
 
 
 @functools.lru_cache(maxsize=32)
-def _timezone_in(path: Path, modified_ns: int) -> str:
-    return str(read_config(path).get("timezone") or "").strip()
+def _config_at(path: Path, modified_ns: int) -> object:
+    return read_config(path)
 
 
 def default_home() -> Path:

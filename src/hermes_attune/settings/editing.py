@@ -1,11 +1,13 @@
 """Changing our block of config.yaml, leaving the rest of the file and its comments alone."""
 
+import contextlib
 import io
 import os
 import re
 import shutil
+import sqlite3
 import tempfile
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from ..text.files import UnreadableFile, read_text
+from ..text.files import UnreadableFile, create_private, give_to_owner, read_text
 from . import parse_settings
 from .fields import as_switch, from_json, normal_key
 from .file import BLOCK, MAX_MB, read_config
 
-_SWITCHED_SECTIONS = ("signals", "markers", "proactive")
+_LOCK_WAIT_S = 20
+_SWITCHED_SECTIONS = ("signals", "rules", "markers", "proactive")
 """A source is not among these: giving one an option turns it on."""
 _READ_AS_ANOTHER_TYPE = re.compile(r"yes|no|on|off|[-+]?\d[\d_:.-]*", re.IGNORECASE)
 
@@ -30,7 +33,11 @@ class SettingRefused(ValueError):
 
 def set_settings(path: Path, changes: Mapping[str, object]) -> None:
     """Save dotted keys of our block, all or none. Raises SettingRefused or UnreadableFile."""
-    config = _load(path)
+    with _alone_with(path):
+        _save(path, _changed(_load(path), changes))
+
+
+def _changed(config: Any, changes: Mapping[str, object]) -> Any:
     block = config
     for name in BLOCK:
         block = _child_mapping(block, name)
@@ -44,7 +51,20 @@ def set_settings(path: Path, changes: Mapping[str, object]) -> None:
         if problem not in known or problem.key in touched
     ]:
         raise SettingRefused("\n".join(map(str, problems)))
-    _save(path, config)
+    return config
+
+
+@contextlib.contextmanager
+def _alone_with(path: Path) -> Iterator[None]:
+    """SQLite's lock, as it works between threads and processes on every system."""
+    lock = path.parent / "attune" / "config.lock"
+    create_private(lock)
+    with contextlib.closing(sqlite3.connect(lock, timeout=_LOCK_WAIT_S)) as connection:
+        try:
+            connection.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            raise SettingRefused(f"{path} cannot be locked ({error}); try again") from None
+        yield
 
 
 def remove_settings(path: Path) -> None:
@@ -138,6 +158,7 @@ def _save(path: Path, config: Any) -> None:
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
+        give_to_owner(Path(draft), like=target if target.exists() else None)
         Path(draft).replace(target)
     finally:
         Path(draft).unlink(missing_ok=True)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from ..text.rows import normal_key as normal_key
 from ..text.safe import without_secrets
 
 T = TypeVar("T")
@@ -36,9 +37,10 @@ class KeyPath:
 
     key: str = ""
     problems: list[Problem] = field(default_factory=list)
+    written: set[str] = field(default_factory=set)
 
     def child(self, name: object) -> "KeyPath":
-        return KeyPath(f"{self.key}.{name}" if self.key else str(name), self.problems)
+        return KeyPath(f"{self.key}.{name}" if self.key else str(name), self.problems, self.written)
 
     def reject(self, value: object, fix: str) -> None:
         secret = any(word in self.key.rpartition(".")[2].lower() for word in _SECRET_KEYS)
@@ -47,18 +49,23 @@ class KeyPath:
 
     def attempt(self, parse: "Parser[T]", value: object) -> T | None:
         try:
-            return parse(value, self)
+            parsed = parse(value, self)
         except Invalid as error:
             self.reject(value, str(error))
             return None
+        self.written.add(self.key)
+        return parsed
 
 
 Parser = Callable[[object, KeyPath], T]
 
 
-def setting(default: T, parse: Parser[T]) -> T:
-    """Declare a field of a settings dataclass. The default is shared, so must not be changed."""
-    return field(default_factory=lambda: default, metadata={"parse": parse})
+def setting(default: T, parse: Parser[T], *, if_wrong: T | None = None) -> T:
+    """Declare a field of a settings dataclass. The default is shared, so must not be changed.
+
+    `if_wrong` stands in for a wrong value or a misspelt key, where the default would do harm.
+    """
+    return field(default_factory=lambda: default, metadata={"parse": parse, "if_wrong": if_wrong})
 
 
 def section(cls: type[T], *, switch: bool = False) -> Parser[T]:
@@ -68,6 +75,7 @@ def section(cls: type[T], *, switch: bool = False) -> Parser[T]:
     """
     fields = dataclasses.fields(cls)  # type: ignore[arg-type]
     parsers = {each.name: each.metadata["parse"] for each in fields if "parse" in each.metadata}
+    if_wrong = {each.name: each.metadata.get("if_wrong") for each in fields}
 
     def parse(value: object, place: KeyPath) -> T:
         value = from_json(value)
@@ -80,13 +88,17 @@ def section(cls: type[T], *, switch: bool = False) -> Parser[T]:
             name = normal_key(written)
             if name not in parsers:
                 place.child(written).reject(raw, f"no such setting; {suggest(name, parsers)}")
-            elif raw is not None:
-                parsed = place.child(name).attempt(parsers[name], raw)
-                if parsed is not None:
-                    chosen[name] = parsed
-                elif switch and name in ("enabled", "owner"):
-                    # A mistyped switch or owner must not open a private source to anyone.
-                    return cls(enabled=False)  # type: ignore[call-arg]
+                name = next(iter(difflib.get_close_matches(name, parsers, n=1)), "")
+            elif raw is None:
+                continue
+            elif (parsed := place.child(name).attempt(parsers[name], raw)) is not None:
+                chosen[name] = parsed
+                continue
+            if switch and name in ("enabled", "owner", "private"):
+                # A mistyped switch or owner must not open a private source to anyone.
+                return cls(enabled=False)  # type: ignore[call-arg]
+            if if_wrong.get(name) is not None:
+                chosen.setdefault(name, if_wrong[name])
         return cls(**chosen)
 
     return parse
@@ -186,10 +198,6 @@ def person(value: object, place: KeyPath) -> str:
     if not platform or not sender or platform.isdigit():
         raise Invalid('use "platform:id", such as "telegram:123"; /attune in a chat shows yours')
     return f"{platform.lower()}:{sender}"
-
-
-def normal_key(written: object) -> str:
-    return str(written).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def suggest(name: str, known: Collection[str]) -> str:

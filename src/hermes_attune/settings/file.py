@@ -2,17 +2,20 @@
 
 import logging
 import threading
+import time
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from ..text.files import UnreadableFile, read_text
-from . import Settings, parse_settings
+from . import UNREAD, Settings, parse_settings
 from .fields import Problem, normal_key
 
 BLOCK = ("plugins", "entries", "attune", "settings")
 MAX_MB = 2
+SETTLES_IN_S = 10
+"""For this long after a change, the file may still be being written."""
 
 logger = logging.getLogger(__name__)
 
@@ -22,15 +25,17 @@ class SettingsFile:
         self._path = path
         self._lock = threading.Lock()
         self._stamp: object = ()
-        self._settings = Settings()
+        self._settings = UNREAD
+        self._modified = float("inf")
 
     def current(self) -> Settings:
         """One `stat` while the file is unchanged."""
         try:
             status = self._path.stat()
             stamp: object = (status.st_mtime_ns, status.st_size, status.st_ino)
+            self._modified = status.st_mtime
         except OSError:
-            stamp = None
+            stamp, self._modified = None, float("inf")
         with self._lock:
             if stamp != self._stamp:
                 self._settings, self._stamp = self._load(), stamp
@@ -38,18 +43,27 @@ class SettingsFile:
                     logger.warning("attune: %s", problem)
             return self._settings
 
+    def is_settled(self) -> bool:
+        """A missing file never is: some editors remove it while they save."""
+        return self._modified < float("inf") and abs(time.time() - self._modified) > SETTLES_IN_S
+
     def _load(self) -> Settings:
         try:
-            entry = dig(read_config(self._path), *BLOCK[:-1])
+            config = read_config(self._path)
+            if not config and (self._path.exists() or self._settings.written):
+                raise UnreadableFile(f"{self._path} is empty or gone; restore it")
         except UnreadableFile as error:
             # A half-saved file should not undo the last good settings.
             return replace(self._settings, problems=(Problem("config.yaml", "", str(error)),))
+        entry = dig(config, *BLOCK[:-1])
         settings = parse_settings(dig(entry, BLOCK[-1]))
         misplaced = [
             Problem(field.name, "", f"move it under {'.'.join(BLOCK)}")
             for field in fields(Settings)
             if dig(entry, field.name) is not None
         ]
+        if any(problem.key == "retention_days" for problem in misplaced):
+            settings = replace(settings, retention_days=UNREAD.retention_days)
         return replace(settings, problems=(*settings.problems, *misplaced))
 
 

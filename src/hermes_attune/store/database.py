@@ -3,16 +3,18 @@
 import atexit
 import contextlib
 import logging
-import os
 import sqlite3
 import threading
 import time
 import weakref
+import zlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..text.files import create_private
+from . import choices, keys
 from .schema import migrate
 
 BUSY_WAIT_MS = 250
@@ -31,38 +33,52 @@ class StoreError(Exception):
     """The store cannot be used now. The message says why."""
 
 
+class _Write(NamedTuple):
+    sql: str
+    values: Sequence[Any]
+    whose: tuple[str, str] | None
+    made_at: float
+
+
 class Database:
     """`read` and `write` never raise; `transaction` is for work that must know that it was saved.
 
     A write that fails waits in memory, and goes in, in order, with the next one that succeeds.
     """
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, wants_wal: Callable[[], bool] = lambda: True) -> None:
         self.path = path
+        self._wants_wal = wants_wal
+        self._choices_changed = False
         self.last_error = ""
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._wait_ms = -1
         self._impatient_until = self._same_file_until = 0.0
         self._lock = threading.RLock()
-        self._backlog: deque[tuple[str, Sequence[Any]]] = deque(maxlen=MAX_BACKLOG)
+        self._backlog: deque[_Write] = deque(maxlen=MAX_BACKLOG)
         _open_databases.add(self)
 
     def read(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._lock:
             if self._backlog:
                 self._flush()
-            if self._connection is None and self.path and not os.path.exists(self.path):  # noqa: PTH110
+            copy = self.path and self._connection is None and choices.path_beside(self.path)
+            if self.path and copy and not (self.path.exists() or copy.exists()):
                 return []  # reading creates nothing
             try:
                 return self._for_reading().execute(sql, values).fetchall()
             except (sqlite3.Error, OSError, UnicodeError) as error:
                 self._failed(error)
-                return []
+            return self._read_choices(sql, values)
 
-    def write(self, sql: str, values: Sequence[Any] = ()) -> None:
+    def write(
+        self, sql: str, values: Sequence[Any] = (), whose: tuple[str, str] | None = None
+    ) -> None:
+        """A write for a person and chat is dropped if they are forgotten while it waits."""
+        write = _Write(sql, values, whose, time.time())
         with self._lock:
-            self._backlog.append((sql, values))
+            self._backlog.append(write)
             self._flush()
 
     @contextlib.contextmanager
@@ -75,6 +91,9 @@ class Database:
                     connection.execute("BEGIN IMMEDIATE")
                     self._apply_backlog(connection)
                     yield connection
+                    if self._choices_changed and self.path:
+                        choices.save(connection, choices.path_beside(self.path))
+                        self._choices_changed = False
             except (sqlite3.Error, OSError) as error:
                 self._failed(error)
                 raise StoreError(self.last_error) from error
@@ -87,12 +106,26 @@ class Database:
                 self._flush(patient=True)
             self._disconnect()
 
+    def damaged_copies(self) -> list[Path]:
+        """The files that were set aside, oldest first."""
+        return sorted(self.path.parent.glob("*.corrupt-*[0-9]")) if self.path else []
+
+    def _read_choices(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        if self.path is None:
+            return []
+        if not self.path.exists() and self.damaged_copies():  # it has just been set aside
+            self._flush()
+        return choices.read(choices.path_beside(self.path), sql, values)
+
     def _flush(self, *, patient: bool = False) -> None:
         with contextlib.suppress(StoreError), self.transaction(patient=patient):
             pass
 
     def _apply_backlog(self, connection: sqlite3.Connection) -> None:
-        for sql, values in self._backlog:
+        for sql, values, whose, made_at in self._backlog:
+            waited = time.time() - made_at > SAME_FILE_FOR_S
+            if whose and waited and _forgotten_at(connection, *whose) > made_at:
+                continue
             try:
                 connection.execute(sql, values)
             except (UnicodeError, sqlite3.IntegrityError, sqlite3.ProgrammingError) as error:
@@ -122,10 +155,7 @@ class Database:
 
     def _open(self, wait_ms: int) -> sqlite3.Connection:
         if self.path:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Never open an existing file here: closing it would drop this process's SQLite locks.
-            with contextlib.suppress(FileExistsError):
-                self.path.touch(mode=0o600, exist_ok=False)
+            create_private(self.path)
             self._inode = _inode_of(self.path)
         connection = sqlite3.connect(
             self.path or ":memory:",
@@ -134,14 +164,25 @@ class Database:
             check_same_thread=False,
         )
         try:
-            _prefer_wal(connection)
+            is_new = not connection.execute("PRAGMA user_version").fetchone()[0]
+            _choose_journal(connection, self._wants_wal())
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA secure_delete = ON")
             migrate(connection)
+            if self.path:
+                self._keep_choices(connection, choices.path_beside(self.path), is_new)
         except BaseException:
             connection.close()
             raise
         return connection
+
+    def _keep_choices(self, connection: sqlite3.Connection, copy: Path, is_new: bool) -> None:
+        self._choices_changed = not copy.exists()
+        if is_new:
+            # Without a copy, the damaged file is the only record there is.
+            for origin in [copy] if copy.exists() else self.damaged_copies()[-1:]:
+                choices.restore(connection, origin)
+        choices.watch(connection, lambda: setattr(self, "_choices_changed", True))
 
     def _disconnect(self) -> None:
         if self._connection:
@@ -174,13 +215,24 @@ class Database:
                 Path(f"{self.path}{suffix}").rename(self.path.with_name(aside + suffix))
 
 
-def _prefer_wal(connection: sqlite3.Connection) -> None:
+def forgotten_key(person: str | None, chat: str | None) -> keys.Key:
+    """None stands for everyone, or for every chat. The key does not name them."""
+    return keys.FORGOTTEN_AT + f"{zlib.crc32(ascii((person, chat)).encode()):08x}"
+
+
+def _forgotten_at(connection: sqlite3.Connection, person: str, chat: str) -> float:
+    scopes = [forgotten_key(*each) for each in ((None, None), (person, None), (person, chat))]
+    query = "SELECT max(CAST(value AS REAL)) FROM state WHERE key IN (?, ?, ?)"
+    return connection.execute(query, scopes).fetchone()[0] or 0.0
+
+
+def _choose_journal(connection: sqlite3.Connection, wal: bool) -> None:
     try:
-        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute(f"PRAGMA journal_mode = {'WAL' if wal else 'DELETE'}")
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+        if wal and error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
             raise
-        # Network file systems refuse WAL; the default journal works there.
+        # Network file systems refuse WAL, and it cannot be left while another process uses it.
 
 
 def _inode_of(path: Path) -> int:

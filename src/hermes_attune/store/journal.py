@@ -40,6 +40,7 @@ def record(
             note,
             json.dumps(details, separators=(",", ":")),
         ),
+        (speaker.person, speaker.chat),
     )
 
 

@@ -19,12 +19,19 @@ class Key(str):
     """None if it stays until it is forgotten, or if a setting gives its lifetime."""
     spared: bool
     """`forget` leaves it."""
+    chosen: bool
+    """A person set it, so it must outlast a locked or damaged store."""
 
     def __new__(
-        cls, name: str, scope: Scope = "chat", ttl_s: float | None = None, spared: bool = False
+        cls,
+        name: str,
+        scope: Scope = "chat",
+        ttl_s: float | None = None,
+        spared: bool = False,
+        chosen: bool = False,
     ) -> "Key":
         key = super().__new__(cls, name)
-        key.scope, key.ttl_s, key.spared = scope, ttl_s, spared
+        key.scope, key.ttl_s, key.spared, key.chosen = scope, ttl_s, spared, chosen
         return key
 
     def __add__(self, member: str) -> "Key":
@@ -36,10 +43,12 @@ class Key(str):
 
 
 PRUNED_AT = Key("pruned_at", "install")
+SAFEGUARDS = Key("safeguards", "install", spared=True)
+FORGOTTEN_AT = Key("forgotten:", "install", 30 * DAY_S, spared=True)
 # Being forgotten must not end the quiet.
-MUTE = Key("mute", spared=True)
-SNOOZE = Key("proactive:snooze", "person", spared=True)
-TIMEZONE = Key("timezone", "person")
+MUTE = Key("mute", spared=True, chosen=True)
+SNOOZE = Key("proactive:snooze", "person", spared=True, chosen=True)
+TIMEZONE = Key("timezone", "person", chosen=True)
 GROUP_TIMEZONE = Key("timezone:group")
 LANGUAGE = Key("language", "person")
 
@@ -57,13 +66,18 @@ OFFERS = Key("proactive:offers", "person")
 OUTBOX = Key("proactive:outbox", "person", DAY_S)
 WORK_SESSION = Key("proactive:stretch", ttl_s=DAY_S)
 
-FOLDING_PLANS = Key("routing:plan:")
+# Without its plan a conversation would unfold, and lose its prompt cache.
+FOLDING_PLANS = Key("routing:plan:", "install", spared=True)
 TOOL_LISTS = Key("routing:tools:", "install")
 LATEST_TOOL_LISTS = Key("routing:latest:", "install")
 
 
 def spared_keys() -> list[Key]:
     return [key for key in globals().values() if isinstance(key, Key) and key.spared]
+
+
+def chosen_keys() -> list[Key]:
+    return [key for key in globals().values() if isinstance(key, Key) and key.chosen]
 
 
 def load(shape: type[T], saved: Mapping[str, Any]) -> T:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from . import keys
-from .database import Database
+from .database import Database, forgotten_key
 from .keys import DAY_S, Key
 
 PRUNE_EVERY_S = 3_600
@@ -39,8 +39,13 @@ class Store(Database):
     State without a `ttl` stays until it is forgotten; events last for the retention period.
     """
 
-    def __init__(self, path: Path | None, clock: Callable[[], float] = time.time) -> None:
-        super().__init__(path)
+    def __init__(
+        self,
+        path: Path | None,
+        clock: Callable[[], float] = time.time,
+        wants_wal: Callable[[], bool] = lambda: True,
+    ) -> None:
+        super().__init__(path, wants_wal)
         self.clock = clock
         self._pruned_at = float("-inf")
 
@@ -51,7 +56,10 @@ class Store(Database):
     def put(
         self, key: Key, value: Any, *, person: str = "", chat: str = "", ttl: float | None = None
     ) -> None:
-        self.write(_PUT, (*key.row(person, chat), json.dumps(value), self._expiry(key, ttl)))
+        row = key.row(person, chat)
+        self.write(
+            _PUT, (*row, json.dumps(value), self._expiry(key, ttl)), row[1:] if row[1] else None
+        )
 
     def update(
         self,
@@ -107,6 +115,7 @@ class Store(Database):
         self.write(
             "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             (at, kind, turn_id, session_id, person, chat, json.dumps(data)),
+            (person, chat),
         )
 
     def events(self, kind: str, *, since: float = 0.0) -> list[Event]:
@@ -157,9 +166,21 @@ class Store(Database):
             spared = keys.spared_keys()
             erasable = " AND ".join([where, *["instr(key, ?) != 1"] * len(spared)])
             connection.execute(f"DELETE FROM state WHERE {erasable}", [*values, *spared])
-        # Deleted pages are zeroed, but their old copies stay in the log until it is emptied.
-        self.read("PRAGMA wal_checkpoint(TRUNCATE)")
+            # The first release filed these under a person.
+            nameless = f"UPDATE OR REPLACE state SET person = '', chat = '' WHERE {where}"
+            connection.execute(f"{nameless} AND instr(key, ?) = 1", [*values, keys.FOLDING_PLANS])
+            for chat in chats or [None]:
+                key = forgotten_key(person, chat)
+                connection.execute(_PUT, (key, "", "", time.time(), self._expiry(key, None)))
+        self.empty_log()
         return erased
+
+    def empty_log(self) -> bool:
+        """Deleted pages are zeroed, but their old copies stay in the log until it is emptied.
+
+        That cannot be done while another process is in the middle of a read.
+        """
+        return [row[0] for row in self.read("PRAGMA wal_checkpoint(TRUNCATE)")] == [0]
 
     def _expiry(self, key: Key, ttl: float | None) -> float | None:
         ttl = key.ttl_s if ttl is None else ttl
@@ -169,7 +190,7 @@ class Store(Database):
 class DryStore(Store):
     """Reads like the real store and saves nothing."""
 
-    def write(self, sql: str, values: Sequence[Any] = ()) -> None:
+    def write(self, sql: str, values: Sequence[Any] = (), whose: object = None) -> None:
         pass
 
     def update(

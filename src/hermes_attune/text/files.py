@@ -1,15 +1,10 @@
-"""Reading text files as people really save them."""
+"""Reading text files as people really save them, and creating our own."""
 
-import codecs
+import contextlib
+import json
+import os
 import sys
 from pathlib import Path
-
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class UnreadableFile(ValueError):
@@ -35,7 +30,7 @@ def read_text(path: str | Path, *, max_mb: int, errors: str = "strict") -> str:
 
 def decode(data: bytes, name: str, errors: str = "strict") -> str:
     """Decode UTF-8, UTF-16 or UTF-32. Legacy code pages cannot be told apart, so are refused."""
-    encoding = _encoding_of(data)
+    encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
@@ -46,10 +41,20 @@ def decode(data: bytes, name: str, errors: str = "strict") -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def _encoding_of(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return encoding
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
+def create_private(path: Path) -> None:
+    """Make the file if it is missing, and its folder, for their owner's eyes only."""
+    if not path.parent.is_dir():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        give_to_owner(path.parent)
+    # An existing file is never opened: closing it would drop this process's SQLite locks.
+    with contextlib.suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+        give_to_owner(path)
+
+
+def give_to_owner(path: Path, like: Path | None = None) -> None:
+    """What root makes goes to the owner of `like`, or of its folder, or Hermes is locked out."""
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        owner = (like or path.parent).stat()
+        with contextlib.suppress(PermissionError):  # some mounts have one fixed owner
+            os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)

@@ -103,14 +103,14 @@ def test_a_review_fork_inherits_the_list(begun):
     assert_one_list(begun, 2)
 
 
-def test_forgetting_in_mid_conversation_keeps_the_list_and_stores_no_plan(begun):
+def test_forgetting_in_mid_conversation_keeps_the_list_under_nobodys_name(begun):
     store = begun.profile().store
     assert store.scan("routing:plan:")
     store.forget("local")
     assert not store.events("routing.request")
     begun.say("go on")
     assert_one_list(begun, 2)
-    assert not store.scan("routing:plan:")
+    assert [row[1:3] for row in store.scan("routing:plan:")] == [("", "")]
 
 
 def test_a_locked_store_keeps_the_list_and_still_holds(hermes):
@@ -153,3 +153,17 @@ def test_leaving_narrow_unfolds_at_once(begun):
     begun.say("go on")
     assert not folded(begun.requests[-1])
     assert not is_held(results(begun.requests[-1])[0])
+
+
+def test_the_list_survives_forget_a_restart_and_a_resume(begun):
+    begun.profile().store.forget()
+    begun.restart()
+    begun.say("go on")
+    assert_one_list(begun, 2)
+
+
+@pytest.mark.parametrize("routing", [{"mode": "narow"}, {"mode": None}])
+def test_a_mode_that_is_wrong_or_missing_unfolds_nothing(begun, routing):
+    begun.set(routing=routing)
+    begun.say("go on")
+    assert_one_list(begun, 2)

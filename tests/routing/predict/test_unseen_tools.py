@@ -104,7 +104,7 @@ def test_a_name_that_two_servers_share_is_given_once(explain):
     [
         ("", "has no tools"),
         ('{"name": "a"}\n{"name": ', "line 2: not JSON"),
-        ('[{"name": "a"}]', "one tool per line"),
+        ('["a"]', 'line 1: needs a "name"'),
         ('{"description": "x"}', 'needs a "name"'),
         ('{"name": "a", "description": 3}', "must be a string"),
         ('{"name": "a", "input_schema": [1]}', "must be an object"),

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
-from ...core.speaker import Speaker
 from ...settings.routing import RoutingSettings
 from ...store import Store, keys
 from ...store.keys import DAY_S
@@ -77,7 +76,7 @@ def likely_toolsets(prediction: "Prediction") -> list[str]:
 
 
 def load(store: Store, session_id: str) -> Plan | None:
-    # A scan, since in a shared conversation the plan is filed under whoever began it.
+    # A scan, since the first release filed a plan under whoever began the conversation.
     key = _key(session_id)
     found = [value for each, _, _, value in store.scan(key) if each == key]
     if not found:
@@ -86,10 +85,10 @@ def load(store: Store, session_id: str) -> Plan | None:
     return keys.load(Plan, {**newest, "whole": tuple(newest["whole"])})
 
 
-def save(store: Store, session_id: str, plan: Plan, speaker: Speaker, retention_days: int) -> Plan:
+def save(store: Store, session_id: str, plan: Plan, retention_days: int) -> Plan:
     plan = replace(plan, saved_at=store.clock())
     ttl = (retention_days + 1) * DAY_S
-    store.put(_key(session_id), asdict(plan), person=speaker.person, chat=speaker.chat, ttl=ttl)
+    store.put(_key(session_id), asdict(plan), ttl=ttl)
     return plan
 
 

@@ -19,7 +19,7 @@ from .toolbox import Toolbox
 class _Used:
     """The plan that this process has used for a conversation.
 
-    With it the list survives a store that fails, or is erased, in mid-conversation.
+    With it the list survives a store that fails in mid-conversation.
     """
 
     def __init__(self, _: SessionState) -> None:
@@ -51,8 +51,7 @@ def _settled(state: TurnState, origin: Origin, toolbox: Toolbox, request: reques
     if remembered and is_current(remembered):
         return remembered
     stored = plans.load(store, origin.session_id)
-    if remembered and not stored:
-        return remembered  # not saved again: the person may have asked to be forgotten
+    stored = stored or remembered
     if state.speaker.kind == REVIEW:
         return stored or Plan()
     plan = stored or (
@@ -65,7 +64,7 @@ def _settled(state: TurnState, origin: Origin, toolbox: Toolbox, request: reques
         return stored
     plan = replace(plan, toolbox=toolbox.digest)
     retention_days = state.settings.retention_days
-    return plans.save(store, origin.session_id, plan, origin.speaker, retention_days)
+    return plans.save(store, origin.session_id, plan, retention_days)
 
 
 def _inherited(

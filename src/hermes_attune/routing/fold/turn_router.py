@@ -12,6 +12,7 @@ from ...formats.requests import Request
 from ...services.state import TurnState
 from ..cost import records
 from ..cost.records import Called, Origin, Sent
+from . import plan
 from . import toolbox as toolboxes
 from .folding import Fold
 from .holding import Gate
@@ -54,7 +55,7 @@ class TurnRouter:
         if toolbox is not self._toolbox or session_id != self._origin.session_id:
             self._adopt(toolbox, session_id, request)
         sent = Sent(
-            mode=mode,
+            mode="narrow" if self._folds else mode,
             model=model,
             automated=self._state.speaker.automated,
             fork=self._state.speaker.kind == REVIEW,
@@ -104,7 +105,11 @@ class TurnRouter:
     def _adopt(self, toolbox: Toolbox, session_id: str, request: Request) -> None:
         self._origin = replace(self._origin, session_id=session_id)
         self._folds = {}
-        if self._settings.routing.mode == "narrow":
+        # Only a mode that was really written may unfold a conversation, never a mere default.
+        by_default = "routing.mode" not in self._settings.written
+        if self._settings.routing.mode == "narrow" or (
+            by_default and plan.load(self._store, session_id)
+        ):
             from .planning import settle
 
             self._folds = settle(self._state, self._origin, toolbox, request).folds(toolbox)
