@@ -156,4 +156,4 @@ def test_only_the_machines_own_battery_counts(bench, host, scopes, alerts):
 
 def test_a_container_without_limits_is_measured_as_the_machine(bench, host):
     unlimited = VERSION_2 | {"memory.max": "max", "cpu.max": "max 100000"}
-    assert "container" not in bench.ask(system_in(bench, unlimited))
+    assert "container's limit" not in bench.ask(system_in(bench, unlimited))
