@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from hermes_attune.cli.wire import judge
+from hermes_attune.actions.wire import judge
 from hermes_attune.formats.calls import MANUAL_FIRST
 from hermes_attune.hermes.probe import wire
 from hermes_attune.routing.fold.folding import NOTICE
@@ -28,6 +28,8 @@ def stamp(request, **_):
 def register(ctx):
     ctx.register_middleware("llm_request", stamp)
 """
+
+pytestmark = pytest.mark.both_hermes
 
 
 def doctor(hermes, patch="contextlib.nullcontext()"):
@@ -55,12 +57,19 @@ def test_a_wrong_setting_fails_by_name(hermes):
         ("'hermes_cli.middleware.VALID_MIDDLEWARE', set()", "middleware; inactive: folding"),
         ("'hermes_cli.plugins.VALID_HOOKS', {'post_tool_call'}", "hook; inactive: every note"),
         ("'hermes_cli.__version__', '0.18.2'", "update to 0.19.0"),
+        ("'cron.jobs.create_job', None", "has no cron.jobs.create_job; inactive: alerts in chats"),
+        ("'toolsets.resolve_toolset', lambda: []", "has changed toolsets.resolve_toolset"),
     ],
 )
 def test_a_host_that_lacks_something_fails_and_names_the_feature(hermes, patch, named):
     code, printed = doctor(hermes, f"mock.patch({patch})")
     assert code == 1
     assert named in printed
+
+
+def test_a_build_without_a_version_stamp_passes(hermes):
+    code, printed = doctor(hermes, "mock.patch('hermes_cli.__version__', '0.0.0')")
+    assert code == 0 and "version unknown" in printed, printed
 
 
 def test_the_wire_probe_runs_the_users_plugins_and_touches_nothing(fresh_hermes):

@@ -62,6 +62,7 @@ def searxng(hermes):
     server.server_close()
 
 
+@pytest.mark.both_hermes
 def test_the_model_gets_the_term_and_the_user_one_receipt(hermes):
     assert hermes.say(MESSAGE) == f"{RECEIPT}\n\n{REPLY}"
     assert hermes.last_message.startswith(MESSAGE)
@@ -110,6 +111,7 @@ def test_an_interrupted_turns_receipt_does_not_reach_the_next(hermes):
     assert hermes.say("never mind") == REPLY
 
 
+@pytest.mark.both_hermes
 def test_a_chat_shows_the_receipt_once_and_to_its_sender_only(hermes):
     assert "\n".join(hermes.chat(MESSAGE, chat_type="group")).count(RECEIPT) == 1
     assert "↳" not in "".join(hermes.chat("hello", user="2", name="Bob", chat_type="group"))
@@ -129,17 +131,19 @@ def test_a_silent_reply_stays_silent(hermes):
     assert hermes.say(MESSAGE) == "NO_REPLY"
 
 
-@pytest.mark.parametrize(("platform", "in_final"), [("acp", 0), ("api_server", 1)])
-def test_a_stream_opens_with_the_receipt(hermes, platform, in_final):
+@pytest.mark.both_hermes
+@pytest.mark.parametrize("platform", ["acp", "api_server"])
+def test_a_stream_closes_with_the_receipt(hermes, platform):
     hermes.say("hello", platform=platform)
     agent = f"agents[{hermes.session!r}]"
     hermes.execute(f"{agent}.deltas = []; {agent}.stream_delta_callback = {agent}.deltas.append")
-    assert hermes.say(MESSAGE).count(RECEIPT) == in_final
+    assert hermes.say(MESSAGE) == REPLY  # a changed reply would be sent again
     hermes.say("thanks")
     streamed = "".join(filter(None, hermes.execute(f"result = {agent}.deltas")))
-    assert streamed == f"{RECEIPT}\n\n{REPLY}{REPLY}"
+    assert streamed == f"{REPLY}\n\n{RECEIPT}{REPLY}"
 
 
+@pytest.mark.both_hermes
 def test_the_streaming_cli_shows_the_receipt_once(hermes):
     shown = hermes.run("chat", "-q", MESSAGE).stdout
     assert shown.count(RECEIPT) == 1
@@ -177,6 +181,7 @@ def test_the_default_is_the_providers_cheap_model(hermes, retired):
     assert models == (["cheap", "stand-in"] if retired else ["cheap"])
 
 
+@pytest.mark.both_hermes
 def test_search_gives_snippet_and_source_and_fetches_no_page(hermes, searxng):
     assert hermes.say(f"{{{{search: latest version}}}} {{{{search: {searxng.url}}}}}") == REPLY
     assert f'"Releases: It is 9" (source: {searxng.url}/page)' in hermes.last_note

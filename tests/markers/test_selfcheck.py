@@ -4,6 +4,7 @@ import threading
 import pytest
 import yaml
 
+from hermes_attune.actions.selfcheck import doctor_checks
 from hermes_attune.cli import selfcheck
 from hermes_attune.core.host import Host
 from hermes_attune.services.profile import Profile
@@ -83,5 +84,5 @@ def test_an_allowlist_that_lacks_the_model_is_named(check):
 def test_doctor_warns_when_subprompt_is_on_too(home, disabled, warnings):
     config = {"plugins": {"enabled": ["attune", "subprompt"], "disabled": disabled}}
     (home / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
-    checks = selfcheck.doctor_checks(Profile.at(home))
+    checks = doctor_checks(Profile.at(home))
     assert sum(each.status == "warn" and "SubPrompt" in each.detail for each in checks) == warnings

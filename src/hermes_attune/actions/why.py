@@ -5,12 +5,16 @@ from datetime import datetime
 from typing import Any
 
 from ..core.speaker import Speaker
+from ..hermes import failures
 from ..services.profile import Profile
 from ..services.zones import zone_for
 from ..store import journal
 
 
 def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
+    latest = journal.page(profile.store, 1)
+    if failure := failures.since(profile.home, latest[0].at if latest else 0):
+        return failure
     entries = journal.of_speaker(profile.store, speaker.person, speaker.chat)
     if not entries:
         trouble = profile.store.last_error

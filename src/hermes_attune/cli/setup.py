@@ -184,6 +184,7 @@ def _save_secret(path: Path, variable: str, value: str | None) -> None:
     target.touch(mode=0o600)
     if value is not None:
         set_key(target, variable, value)
+        os.environ[variable] = value  # where Hermes' accessor looks first
     else:
         os.environ.pop(variable, None)
         if variable in target.read_text(encoding="utf-8"):
@@ -201,4 +202,4 @@ def _offer_calendar_extra(home: Path) -> None:
     elif confirm(f"Run {shlex.join(command)}?", default=True):
         if subprocess.call(command, stdin=subprocess.DEVNULL):
             print("The install failed; its own message is above.")
-        notice_installed()
+        notice_installed(home)

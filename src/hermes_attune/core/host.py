@@ -38,9 +38,12 @@ class Host:
     search: Search | None = None
     tools: Tools | None = None
     timezone: Callable[[], str] = _no_timezone
+    secrets: Callable[[str], str] | None = None
 
     def secret(self, name: str) -> str:
-        """Read a variable. This profile's .env wins, as one process can serve several profiles."""
+        """Read a variable: through the host if it can, else from the home's .env first."""
+        if self.secrets:
+            return self.secrets(name)
         if self.home and (self.home / ".env").is_file():
             from dotenv import dotenv_values
 

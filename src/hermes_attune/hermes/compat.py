@@ -32,6 +32,7 @@ class Borrowed(NamedTuple):
     modules: tuple[str, ...]
     """Where it has lived, newest first."""
     feature: str
+    """What is lost without it. Empty for a name that only some versions have, or need."""
     ours: Callable[..., Any] | None = None
 
     def find(self) -> Any:
@@ -50,7 +51,7 @@ class Borrowed(NamedTuple):
         """Why it cannot be used as we use it. Empty if it can."""
         theirs, path = self.find(), f"{self.modules[0]}.{self.name}"
         if theirs is None:
-            return f"has no {path}"
+            return f"has no {path}" if self.feature else ""
         if self.ours:
             parameters = inspect.signature(self.ours).parameters.values()
             named = {each.name: None for each in parameters if each.kind is each.KEYWORD_ONLY}
@@ -94,6 +95,7 @@ def _value(feature: str, module: str, name: str) -> Callable[[], Any]:
 
 
 _PROFILES = "telling profiles apart"
+_SECRETS = "sources that need a password or token"
 _COMMAND = "`hermes-attune` with Hermes' model, search and tools"
 _DOCTOR = "`doctor`'s check of the plugin"
 _MODEL = "the cheap model for markers"
@@ -108,6 +110,7 @@ valid_middleware = _value(_DOCTOR, "hermes_cli.middleware", "VALID_MIDDLEWARE")
 context_class = _value(_COMMAND, "hermes_cli.plugins", "PluginContext")
 manifest_class = _value(_COMMAND, "hermes_cli.plugins", "PluginManifest")
 provider_registry = _value("`selfcheck`'s sign-in advice", "hermes_cli.auth", "PROVIDER_REGISTRY")
+server_error_counts = _value(_MCP, "tools.mcp_tool", "_server_error_counts")
 load_web_tools = _value(_SEARCH, "tools.web_tools", "web_search_tool")
 
 
@@ -119,6 +122,16 @@ def get_hermes_home() -> Path | None:
 @_borrow(_PROFILES, "hermes_cli.profiles")
 def get_profile_dir(name: str) -> Path | None:
     return None
+
+
+@_borrow(_SECRETS, "agent.secret_scope")
+def get_secret(name: str) -> str | None:
+    return None
+
+
+@_borrow(_SECRETS, "agent.secret_scope")
+def build_profile_secret_scope(home: Path) -> Mapping[str, str]:
+    return {}
 
 
 @_borrow(_COMMAND, "hermes_cli.env_loader")
@@ -234,14 +247,19 @@ def register_mcp_servers(servers: Mapping[str, Fields]) -> object:
     return None
 
 
-@_borrow(_MCP, "tools.mcp_tool_discovery", "tools.mcp_tool")
-def discover_mcp_tools() -> object:
+@_borrow(_MCP, "tools.mcp_tool", private=True)
+def reset_server_error(server: str) -> None:
     return None
 
 
 @_borrow(_MCP, "tools.mcp_oauth")
 def suppress_interactive_oauth() -> AbstractContextManager[object]:
     return nullcontext()
+
+
+@_borrow("", "pm")
+def uv_launcher(name: str) -> Path | None:
+    return None
 
 
 @_borrow(_ALERTS, "cron.jobs")

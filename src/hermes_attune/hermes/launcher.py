@@ -37,7 +37,9 @@ def launch(home: Path) -> str:
     for line in done.stdout.split("\n"):
         if line.startswith(MESSAGE_PREFIX):
             return str(json.loads(line.removeprefix(MESSAGE_PREFIX)))
-    if done.returncode and "invalid choice: 'attune'" not in done.stderr:
+    # Each Hermes words it differently, but an unknown command is a usage error that names it.
+    plugin_is_off = done.returncode == 2 and "'attune'" in done.stderr
+    if done.returncode and not plugin_is_off:
         last_line = done.stderr.strip().rpartition("\n")[2]
         raise RuntimeError(f"exit code {done.returncode}: {last_line}")
     return ""

@@ -3,9 +3,9 @@
 import contextlib
 import time
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+from ..core.host import Host
 from ..formats.messages import text_of
 from . import AUXILIARY_TASK, compat
 from .model_choice import choose
@@ -15,9 +15,9 @@ _MAX_TOKENS = 1_024
 _MODEL_REFUSED = (400, 403, 404, 422)
 
 
-def complete(ctx: Any, home: Path, messages: Sequence[Mapping[str, str]], *, timeout: float) -> str:
+def complete(ctx: Any, host: Host, messages: Sequence[Mapping[str, str]], *, timeout: float) -> str:
     """Hermes applies `timeout` to each of its attempts, so the caller needs its own deadline."""
-    started, choice = time.monotonic(), choose(home)
+    started, choice = time.monotonic(), choose(host)
     request: dict[str, Any] = {
         "messages": [dict(message) for message in messages],
         "temperature": 0,

@@ -29,20 +29,20 @@ class Choice:
         return f"{names} ({self.origin})" if names else self.origin
 
 
-def choose(home: Path) -> Choice:
+def choose(host: Host) -> Choice:
     """The first override that will be honoured, else the provider's cheap model."""
-    honoured = (choice for choice in overrides(home) if not choice.refusals)
+    honoured = (choice for choice in overrides(host) if not choice.refusals)
     return next(honoured, None) or _default()
 
 
-def overrides(home: Path) -> list[Choice]:
+def overrides(host: Host) -> list[Choice]:
     """Every override that is set, strongest first."""
-    config, found = _config(home), []
+    config, found = _config(host.home) if host.home else {}, []
     task = dig(config, "auxiliary", AUXILIARY_TASK)
     provider, model = _name(task, "provider"), _name(task, "model")
     if provider or model or _name(task, "base_url"):
         found.append(Choice("task", f"auxiliary.{AUXILIARY_TASK}", provider, model))
-    trust, host = dig(config, *TRUST_BLOCK), Host(home)
+    trust = dig(config, *TRUST_BLOCK)
     inherited = {key: host.secret(variable) for key, variable in VARIABLES.items()}
     for origin, block in ((".".join(TRUST_BLOCK), trust), ("SUBPROMPT_LLM_*", inherited)):
         provider, model = _name(block, "provider"), _name(block, "model")

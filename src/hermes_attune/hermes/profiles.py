@@ -4,12 +4,14 @@ import functools
 import importlib.util
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..core.host import Host
 from ..services.profile import Profile, configured_timezone, default_home
 from . import compat
+from .installing import find_added_packages
 
 Context = Callable[[], Any]
 """Gives Hermes' PluginContext."""
@@ -33,7 +35,8 @@ def standalone_profile() -> Profile:
     if importlib.util.find_spec("hermes_cli") is None:
         return Profile.at(home)
     os.environ["HERMES_HOME"] = str(home)
-    return profile_at(home, _standalone_context)
+    profile = profile_at(home, _standalone_context)
+    return replace(profile, host=replace(profile.host, secrets=None))  # Hermes has loaded none
 
 
 @functools.cache
@@ -48,7 +51,7 @@ def profile_at(home: Path, context: Context) -> Profile:
     def model(messages: Sequence[Mapping[str, str]], *, timeout: float) -> str:
         from .model import complete
 
-        return complete(context(), home, messages, timeout=timeout)
+        return complete(context(), host, messages, timeout=timeout)
 
     def search(query: str) -> Sequence[Mapping[str, str]]:
         from .search import web_search
@@ -60,5 +63,13 @@ def profile_at(home: Path, context: Context) -> Profile:
 
         return call_tool(context(), name, arguments)
 
-    host = Host(home, model, search, tools, timezone=lambda: configured_timezone(home))
+    find_added_packages(home)
+    timezone = functools.partial(configured_timezone, home)
+    host = Host(home, model, search, tools, timezone, functools.partial(secret_of, home))
     return Profile.at(home, host)
+
+
+def secret_of(home: Path, name: str) -> str:
+    """Hermes answers for the active profile, with what it held when that was entered."""
+    loaded = compat.get_secret(name) if active_home() == home else None
+    return loaded or compat.build_profile_secret_scope(home).get(name, "")

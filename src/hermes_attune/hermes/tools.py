@@ -20,22 +20,30 @@ def call_tool(ctx: Any, name: str, arguments: Mapping[str, Any]) -> str:
 
 
 def _dispatch(ctx: Any, name: str, arguments: Mapping[str, Any]) -> str:
+    strikes = _strikes() if name.startswith("mcp__") else None
     reply = ctx.dispatch_tool(name, dict(arguments))
+    # Three failures in a row lock the agent out of a server, and ours are not the agent's.
+    if strikes is not None and any(n > strikes.get(key, 0) for key, n in _strikes().items()):
+        for server in _servers_of(name):
+            compat.reset_server_error(server)
     return reply if isinstance(reply, str) else json.dumps(reply, default=str)
+
+
+def _strikes() -> dict[object, int]:
+    return dict(compat.server_error_counts() or {})
+
+
+def _servers_of(tool: str) -> dict[str, compat.Fields]:
+    return {
+        server: config
+        for server, config in compat.load_mcp_config().items()
+        if tool.startswith(compat.mcp_prefixed_tool_name(server, ""))
+    }
 
 
 def _connect_server_of(tool: str) -> None:
     """A command connects to no server, and a chat may still be connecting on its first turn."""
     compat.join_mcp_discovery(8.0)
-    configured = compat.load_mcp_config()
-    wanted = {
-        server: config
-        for server, config in configured.items()
-        if tool.startswith(compat.mcp_prefixed_tool_name(server, ""))
-    }
     # A sign-in prompt from this thread would take over the user's terminal.
     with _connecting, compat.suppress_interactive_oauth():
-        if wanted:
-            compat.register_mcp_servers(wanted)
-        elif not configured:
-            compat.discover_mcp_tools()
+        compat.register_mcp_servers(_servers_of(tool))

@@ -1,11 +1,9 @@
 """The callbacks that Hermes runs during a turn."""
 
-import argparse
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.briefing import Briefing
 from ..core.calls import Hold, ToolCall
@@ -17,16 +15,14 @@ from ..formats.notes import NOTE
 from ..formats.requests import Request
 from ..formats.wrappers import unwrap
 from ..hermes import compat
-from ..hermes.turns import build_turn, kind_of
+from ..hermes.turns import build_turn, is_review_fork, kind_of
 from ..services.recent import Recent
 from ..services.state import TurnState
 from ..text.note import OPENING, wrap
 from . import delivery
 from .engines import Engines
+from .receipts import Receipts
 from .slash import SlashCommand
-
-if TYPE_CHECKING:
-    from .receipts import Receipts
 
 _COMMAND_NOT_RUN = wrap(
     ["That plugin command arrived while you were busy, so it did not run. Ask for it again."]
@@ -45,12 +41,6 @@ class Hooks:
         self._turns: Recent[TurnState] = Recent(1_024)
         """Those that are running, by turn id and by task id. Automated ones too."""
 
-    @cached_property
-    def receipts(self) -> "Receipts":
-        from .receipts import Receipts
-
-        return Receipts()
-
     def before_turn(self, **hook: Any) -> dict[str, str] | None:
         engine, turn, kind = self.engines.engine(), build_turn(hook), kind_of(hook)
         compat.current_turn.set((turn.turn_id, turn.platform))
@@ -62,11 +52,11 @@ class Hooks:
         else:
             state = engine.start(turn, kind)
         self._keep(state, hook)
-        note, receipts = state.briefing.note, state.briefing.receipts
+        note = state.briefing.note
         if kind != REVIEW:  # a fork carries its parent's session id
             session.running = state
-            if receipts or "receipts" in vars(self):
-                self.receipts.start_turn(turn, receipts)
+        if state.briefing.receipts:
+            state.part(Receipts).before_reply()
         if not note or _would_spill(note):
             return None  # `around_request` adds a note that Hermes would have moved into a file
         return {"context": note}
@@ -102,14 +92,16 @@ class Hooks:
         if state and status not in ("blocked", "cancelled"):
             checks.after_call(state, with_result(_call_of(hook), str(result or "")))
 
-    def finish_reply(
-        self, *, response_text: str = "", session_id: str = "", **_: Any
-    ) -> str | None:
+    def finish_reply(self, *, response_text: str = "", **hook: Any) -> str | None:
+        # Hermes 0.19.0 names only the session, in which two turns may overlap.
+        state = self._turns.get(hook.get("turn_id") or compat.turn_on_this_thread())
+        if state is None and not is_review_fork():
+            state = self.engines.engine().sessions.of(str(hook.get("session_id") or "")).running
         reply = response_text
-        if OPENING in reply and not self._asked_about_notes(session_id):
+        if OPENING in reply and not (state and "attune" in state.turn.text[:2000].lower()):
             reply = _ECHO.sub("", reply).strip() or reply
-        if "receipts" in vars(self):
-            reply = self.receipts.add_to(reply, session_id)
+        if state and state.briefing.receipts:
+            reply = state.part(Receipts).add_to(reply)
         # Hermes takes the first plugin's answer, so an unchanged reply is left to the others.
         return reply if reply != response_text else None
 
@@ -120,15 +112,6 @@ class Hooks:
         self._turns.pop(("task", hook.get("task_id")))
         if state.session.running is state:
             state.session.running = None
-        if "receipts" in vars(self):
-            self.receipts.end_turn(state.turn)
-
-    def run_command(self, args: argparse.Namespace) -> None:
-        from .. import cli
-
-        # Hermes ignores what a handler returns.
-        profile = self.engines.engine().profile
-        raise SystemExit(cli.run(args.attune_arguments, "hermes attune", lambda: profile))
 
     def _keep(self, state: TurnState, hook: Hook) -> None:
         if state.turn.turn_id:
@@ -140,10 +123,6 @@ class Hooks:
         # A call from inside `execute_code` has only the task's id.
         state = self._turns.get(hook.get("turn_id") or ("task", hook.get("task_id")))
         return checks.check_call(state, _call_of(hook)) if state else None
-
-    def _asked_about_notes(self, session_id: str) -> bool:
-        state = self.engines.engine().sessions.of(session_id).running
-        return state is not None and "attune" in state.turn.text[:2000].lower()
 
 
 def _call_of(hook: Hook) -> ToolCall:

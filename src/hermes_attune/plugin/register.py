@@ -12,14 +12,16 @@ pre_gateway_dispatch  notes who sent a slash command
 """
 
 import logging
+import os
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
 from .. import cli
-from ..hermes import AUXILIARY_TASK
+from ..hermes import AUXILIARY_TASK, ISOLATED
 
 HOOKS = {
     "pre_llm_call": "before_turn",
@@ -38,14 +40,17 @@ logger = logging.getLogger(__name__)
 def register(ctx: Any) -> None:
     lazy = _LazyHooks(ctx)
     for hook, method in HOOKS.items():
-        _offer(ctx, "register_hook", hook, lazy.callback(method))
-    for kind, method in MIDDLEWARE.items():
-        _offer(ctx, "register_middleware", kind, lazy.callback(method))
+        _offer(ctx, "register_hook", hook, lazy.hook(method))
+    if _is_isolated():  # middleware could not call the next in line from there
+        logger.warning("attune: %s", ISOLATED)
+    else:
+        for kind, method in MIDDLEWARE.items():
+            _offer(ctx, "register_middleware", kind, partial(lazy.call, method))
     _offer(
         ctx,
         "register_command",
         "attune",
-        lazy.callback("slash.handle"),
+        lazy.slash,
         description="See, mute or erase what attune adds to your messages",
         args_hint="[why|wrong|mute|unmute|forget|timezone|snooze]",
     )
@@ -55,7 +60,7 @@ def register(ctx: Any) -> None:
         "attune",
         help=cli.SUMMARY,
         setup_fn=cli.add_passthrough,
-        handler_fn=lazy.callback("run_command"),
+        handler_fn=partial(_run_command, ctx),
     )
     # This only lists the task in Hermes' model picker. Hermes imports its main module to do it,
     # which reads the command line again and may switch profiles.
@@ -77,20 +82,54 @@ def _offer(ctx: Any, registrar: str, name: str, *args: Any, **options: Any) -> N
         logger.warning("attune: %s(%r) failed: %s", registrar, name, error)
 
 
+def _is_isolated() -> bool:
+    return os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1"
+
+
+def _run_command(ctx: Any, args: Any) -> None:
+    """Apart from the hooks, so that `doctor` and `why` run when those cannot be loaded."""
+    from ..hermes.profiles import active_home, profile_at
+
+    open_profile = partial(profile_at, active_home(), lambda: ctx)
+    # Hermes ignores what a handler returns.
+    raise SystemExit(cli.run(args.attune_arguments, "hermes attune", open_profile))
+
+
 class _LazyHooks:
     def __init__(self, ctx: Any) -> None:
         self._ctx = ctx
         self._hooks: object = None
         self._lock = threading.Lock()
 
-    def callback(self, method: str) -> Callable[..., Any]:
-        find = attrgetter(method)
+    def call(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
+        return attrgetter(method)(self._hooks or self._load())(*args, **kwargs)
 
-        def call(*args: Any, **kwargs: Any) -> Any:
-            return find(self._hooks or self._load())(*args, **kwargs)
+    def hook(self, method: str) -> Callable[..., Any]:
+        def call(**hook: Any) -> Any:
+            if method == "slash.note_sender" and _is_isolated():
+                hook = {}  # a command would not run in this context, and must not find its sender
+            try:
+                return self.call(method, **hook)
+            except Exception as error:  # or newer Hermes would block the tool
+                logger.warning("attune: %s failed", method, exc_info=True)
+                if method == "before_turn":
+                    from ..hermes import failures
+
+                    failures.record(error)
+                return None
 
         call.__name__ = f"attune.{method}"
         return call
+
+    def slash(self, arguments: str = "") -> str:
+        try:
+            answer: str = self.call("slash.handle", arguments)
+        except Exception as error:
+            from ..hermes import failures
+
+            logger.warning("attune: /attune failed", exc_info=True)
+            answer = failures.describe(error)
+        return f"{answer}\n\n{ISOLATED}." if _is_isolated() else answer
 
     def _load(self) -> object:
         with self._lock:

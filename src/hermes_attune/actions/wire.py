@@ -2,21 +2,21 @@
 
 from itertools import pairwise
 
-from ..actions.checks import Check
 from ..formats.calls import is_held
 from ..formats.messages import text_of
-from ..hermes import inspection
 from ..hermes.probe import wire
 from ..hermes.probe.conversation import HermesFailed, extends, newest_message
 from ..services.profile import Profile
 from ..text.files import UnreadableFile
 from ..text.safe import quote_safe, without_secrets
+from .checks import Check
+from .host_checks import is_installed
 
 _OTHER_PLUGINS = "try it with your other plugins disabled"
 
 
 def doctor_checks(profile: Profile) -> list[Check]:
-    if not inspection.is_installed():
+    if not is_installed():
         return [Check("wire", "fail", "it needs Hermes; run `hermes attune doctor --wire`")]
     try:
         recording = wire.record(profile.home)

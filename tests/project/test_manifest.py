@@ -1,0 +1,46 @@
+"""plugin.yaml says what the code does."""
+
+import tomllib
+from dataclasses import fields, is_dataclass
+
+from hermes_attune import __version__
+from hermes_attune.actions.host_checks import FEATURES_BY_HOOK, FEATURES_BY_MIDDLEWARE
+from hermes_attune.plugin.register import HOOKS, MIDDLEWARE
+from hermes_attune.settings import Settings, parse_settings
+from hermes_attune.text import yaml
+from rig.hermes import REPOSITORY
+
+MANIFEST = yaml.load((REPOSITORY / "plugin.yaml").read_text(encoding="utf-8"))
+SCHEMA = MANIFEST["config_schema"]
+
+
+def test_the_manifest_and_doctor_know_every_hook_and_middleware():
+    assert set(HOOKS) == set(MANIFEST["provides_hooks"]) == set(FEATURES_BY_HOOK)
+    assert set(MIDDLEWARE) == set(MANIFEST["provides_middleware"]) == set(FEATURES_BY_MIDDLEWARE)
+
+
+def test_the_settings_form_has_every_setting_with_its_type_and_default():
+    expected = {}
+    for field in fields(Settings):
+        default = getattr(Settings(), field.name)
+        default = list(default) if isinstance(default, tuple) else default
+        if is_dataclass(default):
+            expected[field.name] = ("dict", None)
+        elif "parse" in field.metadata:
+            expected[field.name] = (type(default).__name__, default)
+    assert {key: (each["type"], each.get("default")) for key, each in SCHEMA.items()} == expected
+
+
+def test_the_forms_examples_are_valid_settings():
+    examples = {
+        key: yaml.load(each["description"].partition(", as in ")[2].rstrip("."))
+        for key, each in SCHEMA.items()
+        if each["type"] in ("dict", "list")
+    }
+    assert all(examples.values())
+    assert parse_settings(examples).problems == ()
+
+
+def test_the_version_is_the_same_everywhere():
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert MANIFEST["version"] == project["version"] == __version__
