@@ -1,11 +1,13 @@
 """HTTP for the sources: bounded in size and time, with no address or token in an error or a log."""
 
+import contextlib
 import contextvars
 import functools
 import ipaddress
 import json
 import logging
 import re
+import socket
 import ssl
 import time
 import zlib
@@ -14,6 +16,7 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any
+from urllib.request import getproxies
 
 import httpx
 
@@ -27,6 +30,7 @@ MAX_REDIRECTS = 5
 MAX_RETRY_AFTER_S = 6 * 3_600
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _HEADERS = {"User-Agent": "hermes-attune", "Accept-Encoding": "gzip"}
+_PROXY_FIX = "check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
 
 _in_request = contextvars.ContextVar("attune_in_request", default=False)
 # httpx logs each URL, and httpcore each redirect's target. Hermes' own requests keep their lines.
@@ -99,6 +103,8 @@ class Service:
     max_mb: int = 2
     trusts: Callable[[httpx.URL, httpx.URL], bool] = same_site
     """Whether credentials meant for the first address may go to the second."""
+    public_only: bool = False
+    """Refuses this machine and private networks, after a redirect too."""
 
     def request(
         self,
@@ -118,7 +124,7 @@ class Service:
             whole = path if "://" in path else self.url.rstrip("/") + path if path else self.url
             url = httpx.URL(whole).copy_merge_params(params) if params else httpx.URL(whole)
             reply = self._follow(method, url, {**_HEADERS, **(headers or {})}, body)
-        except (httpx.HTTPError, httpx.InvalidURL, zlib.error, UnicodeError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, zlib.error, UnicodeError, OSError) as error:
             # Their own messages can quote the URL or a header.
             raise self._explain(error) from None
         finally:
@@ -158,28 +164,46 @@ class Service:
         auth: httpx.Auth | None,
         deadline: float,
     ) -> Reply:
+        proxy, target, extensions = proxy_for(url), url, {}
+        if self.public_only and url.scheme in ("http", "https"):
+            host = url.raw_host.decode()
+            found = [
+                str(each[4][0]) for each in socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
+            ]
+            if not all(map(is_public, found)):
+                raise SourceError(f"{self.name} is on this machine or a private network")
+            if not proxy:  # or a second look-up could give another address
+                target, extensions = url.copy_with(host=found[0]), {"sni_hostname": host}
+        headers = {**headers, "Host": url.netloc.decode()}
         timeout = max(0.05, deadline - time.monotonic())
-        # A proxy cannot reach this machine's own services, and must not see their tokens.
-        proxied = not is_loopback(url.host)
-        with (
-            httpx.Client(verify=tls_context(), timeout=timeout, trust_env=proxied) as client,
-            client.stream(method, url, headers=headers, content=body, auth=auth) as response,
-        ):
-            data = self._read(response, deadline)
-            return Reply(self.name, response.status_code, response.headers, data, url)
+        try:
+            client = httpx.Client(
+                verify=tls_context(), timeout=timeout, proxy=proxy, trust_env=False
+            )
+        except (ValueError, ImportError, httpx.InvalidURL):
+            raise SourceError(f"the proxy's address cannot be used; {_PROXY_FIX}") from None
+        request = client.build_request(
+            method, target, headers=headers, content=body, extensions=extensions
+        )
+        try:
+            with client, contextlib.closing(client.send(request, auth=auth, stream=True)) as answer:
+                data = self._read(answer, deadline)
+        except (httpx.ConnectError, httpx.ProxyError) as error:
+            if proxy and "CERTIFICATE" not in str(error):
+                cause = f"{self.name} cannot be reached through the proxy; {_PROXY_FIX}"
+                raise Unreachable(cause) from None
+            raise
+        return Reply(self.name, answer.status_code, answer.headers, data, url)
 
     def _read(self, response: httpx.Response, deadline: float) -> bytes:
         limit = self.max_mb * 1024 * 1024
-        too_large = SourceError(f"{self.name}'s answer is over the limit of {self.max_mb} MB")
-        if number(response.headers.get("Content-Length"), 0) > limit:
-            raise too_large
         # Unpacked here, since httpx would inflate a whole chunk before its size could be seen.
         packed = response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
         unpacker, data = zlib.decompressobj(zlib.MAX_WBITS | 16), bytearray()
         for chunk in response.iter_raw():
             data += unpacker.decompress(chunk, limit + 1 - len(data)) if packed else chunk
             if len(data) > limit:
-                raise too_large
+                raise SourceError(f"{self.name}'s answer is over the limit of {self.max_mb} MB")
             if time.monotonic() > deadline:
                 raise httpx.ReadTimeout("")
         return bytes(data)
@@ -206,7 +230,7 @@ class Service:
             return SourceError(
                 f"{self.name}'s certificate is not trusted; name its authority in SSL_CERT_FILE"
             )
-        if isinstance(error, httpx.ConnectError):
+        if isinstance(error, httpx.ConnectError | OSError):
             return Unreachable(f"{self.name} cannot be reached; check its address and that it runs")
         if isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol | UnicodeError):
             return SourceError(f"{self.name}'s address is not a valid http:// or https:// URL")
@@ -217,6 +241,34 @@ class Service:
 def tls_context() -> ssl.SSLContext:
     """Shared, since loading the certificates costs more than most requests."""
     return httpx.create_ssl_context()
+
+
+def proxy_for(url: httpx.URL) -> str | None:
+    """Not left to httpx, which refuses every request if it cannot read an entry of NO_PROXY."""
+    proxies = getproxies()
+    address = (proxies.get(url.scheme) or proxies.get("all") or "").strip()
+    exempt = re.findall(r"[^,;\s]+", proxies.get("no", "").lower())
+    # A proxy cannot reach this machine's own services, and must not see their tokens.
+    if not address or is_loopback(url.host) or any(_covers(each, url) for each in exempt):
+        return None
+    return re.sub("(?i)^socks:", "socks5:", address) if "://" in address else f"http://{address}"
+
+
+def _covers(entry: str, url: httpx.URL) -> bool:
+    """An entry of NO_PROXY is `*`, a range, or a host and its subdomains, maybe with a port."""
+    with contextlib.suppress(ValueError):
+        network = ipaddress.ip_network(re.sub(r"[\[\]]", "", entry), strict=False)
+        return ipaddress.ip_address(url.host) in network
+    name = "." + entry.rpartition("://")[2].lstrip("*.")
+    return entry == "*" or any(
+        f".{each}".endswith(name) for each in (url.host, url.netloc.decode())
+    )
+
+
+def is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return parsed.is_global and not parsed.is_multicast
 
 
 def is_loopback(host: str) -> bool:

@@ -86,6 +86,8 @@ class ActivityOptions(SourceOptions):
 class CalendarOptions(SourceOptions):
     urls: tuple[str, ...] = setting((), _paths)
     """Feeds, files, or folders of files."""
+    public_urls: tuple[str, ...] = setting((), _paths)
+    """Feeds that were given in a chat, and so may not be on this machine or its network."""
     caldav_url: str = setting("", _address("https", "http", bare="https"))
     caldav_user: str = setting("", text)
     google: bool = setting(True, boolean)

@@ -62,6 +62,40 @@ class Feed(Server):
         return Response(self.text, headers={"ETag": tag, "Content-Type": "text/calendar"})
 
 
+class CalDav(Server):
+    """What hosted servers do and Radicale does not. A calendar is its events, or a Response."""
+
+    def __init__(self, calendars, quirk=""):
+        super().__init__()
+        self.calendars, self.quirk = calendars, quirk
+
+    def answer(self, request):
+        if request.method == "PROPFIND":
+            links = ("d:current-user-principal", "c:calendar-home-set")
+            found = {"/": "".join(f"<{each}><d:href>/</d:href></{each}>" for each in links)}
+            for name in self.calendars if request.headers["Depth"] == "1" else ():
+                kind = "<d:resourcetype><d:collection/><c:calendar/></d:resourcetype>"
+                found[f"/{name}/"] = f"{kind}<d:displayname>{name}</d:displayname>"
+            return self._multistatus(found)
+        if isinstance(events := self.calendars[request.path.strip("/")], Response):
+            return events
+        found = {request.path[:-1]: "<c:calendar-data/>"} if self.quirk == "lists itself" else {}
+        for number, event in enumerate([] if b"VTODO" in request.body else events):
+            href = f"{request.path}{number}.ics"
+            given = self.quirk != "needs multiget" or f">{href}<".encode() in request.body
+            found[href] = f"<c:calendar-data>{calendar(event) * given}</c:calendar-data>"
+        return self._multistatus(found)
+
+    def _multistatus(self, found):
+        responses = "".join(
+            f"<d:response><d:href>{href}</d:href><d:propstat><d:prop>{properties}</d:prop>"
+            "</d:propstat></d:response>"
+            for href, properties in found.items()
+        )
+        names = 'xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"'
+        return Response(f"<d:multistatus {names}>{responses}</d:multistatus>", 207)
+
+
 class Radicale:
     """The real server. Each of `users` has PASSWORD."""
 

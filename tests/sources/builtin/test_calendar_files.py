@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hermes_attune.core.errors import SourceError
 from hermes_attune.sources import calendar as package
 from hermes_attune.sources.calendar import feeds
-from hermes_attune.sources.calendar.entries import Window
+from hermes_attune.sources.calendar.entries import Window, in_zone
 from rig.services.bench import NOW
 from rig.services.calendars import calendar, component, meeting
 
@@ -85,6 +85,9 @@ def test_dates_and_floating_times_are_the_same_in_every_zone(bench, place):
         ('"(UTC-05:00) Eastern Time (US & Canada)"', "", "17:00"),
         ("(UTC+01:00) Amsterdam, Berlin, Bern", "", "11:00"),
         ("GMT+0200", "", "10:00"),
+        ("UTC+2", "", "10:00"),
+        ("GMT-03", "", "15:00"),
+        ("UTC+8", zone("UTC+8", "+0100"), "11:00"),
         ("UTC+05:30", "", "06:30"),
         ('"tzone://Microsoft/Utc"', "", "12:00"),
         ("Customized Time Zone", zone("Customized Time Zone", "+0100"), "11:00"),
@@ -277,10 +280,9 @@ def test_a_file_reads_the_same_however_it_was_saved(bench, content):
         ("<html>Sign in</html>", "a web page"),
         (CLEAN[:-30], "cut short"),
         (b"PK\x03\x04", "zip archive"),
-        (calendar(component("Café")).encode("cp1252"), "save it as UTF-8"),
         (b" " * (2**20 + 1), "limit of 1 MB"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_bad_file_is_an_error_and_never_an_empty_calendar(bench, content, message, monkeypatch):
     monkeypatch.setattr(feeds, "MAX_MB", 1)
@@ -359,4 +361,56 @@ def test_skipping_old_series_unparsed_loses_nothing(
     text = calendar(component("Any", f"DTSTART:{start:%Y%m%d}", end, rule)).replace("\r", "")
     whole = recurring_ical_events.of(icalendar.Calendar.from_ical(text))
     expected = [str(each["DTSTART"].dt) for each in whole.between(window.first, window.last)]
-    assert [row["start"] for row in feeds.expand(text, "it", window, ())["rows"]] == expected
+    assert [row["start"] for row in feeds.parse(text, "it", ())(window)["rows"]] == expected
+
+
+def read(bench, *parts):
+    source = source_of(bench, calendar(*parts))
+    return source._origins, source._origins.read(
+        Window.around(NOW), usual=True, or_last_copy=False, wait_s=None
+    )
+
+
+@pytest.mark.parametrize(
+    ("alarms", "leads"),
+    [
+        ([], ()),
+        (["TRIGGER:-P1D", "TRIGGER;VALUE=DURATION:-PT10M\nDURATION:PT5M"], (600, 86_400)),
+        (["TRIGGER:PT0S"], (0,)),
+        (["TRIGGER;RELATED=END:-PT45M"], (900,)),
+        (["TRIGGER;VALUE=DATE-TIME:20260302T093000Z"], (1_800,)),
+        (["ACTION:NONE\nTRIGGER;VALUE=DATE-TIME:19760401T005545Z"], ()),
+        (["TRIGGER:PT5M", "TRIGGER:soon", "ACTION:DISPLAY"], ()),
+    ],
+)
+def test_an_event_has_the_leads_of_its_own_reminders(bench, alarms, leads):
+    blocks = [f"BEGIN:VALARM\n{each}\nEND:VALARM" for each in alarms]
+    _, listing = read(bench, component("Call", *AT_TEN), component("Call", *AT_TEN, *blocks))
+    assert [each.reminders for each in in_zone(listing["rows"], UTC)] == [leads]
+    assert listing["problems"] == []
+
+
+def test_a_message_is_matched_against_the_titles_that_have_been_read(bench):
+    parts = meeting("Dentist", NOW + 7_200), meeting("Budget review with Finance", NOW + 86_400)
+    origins, _ = read(bench, *parts, meeting("Haircut", NOW - 7_200))
+    assert origins.titles_in("must I leave early for the dentist's?", NOW) == ["Dentist"]
+    assert origins.titles_in("slides for the budget review", NOW) == ["Budget review with Finance"]
+    assert origins.titles_in("review this, then a haircut", NOW) == []
+    assert origins.titles_in("dentist", NOW + 86_400) == []
+
+
+def test_a_byte_that_is_not_utf_8_costs_only_its_letter(bench):
+    text = calendar(meeting("会議 für", NOW + 60), meeting("Caf?", NOW + 7_200))
+    answer = bench.ask(source_of(bench, text.encode().replace(b"Caf?", b"Caf\xe9")))
+    assert '"会議 für"; 11:00-11:30 "Caf\ufffd". Incomplete: ' in answer
+    assert "save it as UTF-8" in answer
+
+
+def test_new_questions_parse_nothing_twice(bench, monkeypatch):
+    weekly = component("Choir", *AT_TEN, "RRULE:FREQ=WEEKLY")
+    source = source_of(bench, calendar(weekly, meeting("Dentist", NOW + 60 * 86_400)))
+    bench.ask(source)
+    monkeypatch.setattr(feeds, "parse", None)
+    assert 'Fri 1 May: 09:00-09:30 "Dentist"' in bench.ask(source, words="when is the dentist?")
+    monkeypatch.setattr(icalendar.Calendar, "from_ical", None)
+    assert 'Mon 7 Sep: 10:00-10:30 "Choir"' in bench.ask(source, words="what is on 7 September?")

@@ -1,4 +1,5 @@
 import logging
+import re
 import socket
 
 import httpx
@@ -9,6 +10,7 @@ from hermes_attune.services import http
 from hermes_attune.sources.calendar.caldav import _same_provider
 from rig.services.bench import NOW
 from rig.services.calendars import (
+    CalDav,
     Feed,
     Radicale,
     calendar,
@@ -104,10 +106,72 @@ def test_a_silent_feed_is_not_waited_for_again_at_once(bench, monkeypatch):
         assert "within 0.2 s" in bench.ask(source)
 
 
-def test_a_feed_may_declare_a_legacy_encoding(bench, feed):
-    body = calendar(meeting("Café", NOW + 60)).encode("latin-1")
-    feed.outage = Response(body, headers={"Content-Type": "text/calendar; charset=ISO-8859-1"})
-    assert '"Café"' in bench.ask(bench.source("calendar", urls=[feed.address]))
+@pytest.mark.parametrize(
+    ("declared", "title", "written"),
+    [
+        ("ISO-8859-1", "Café", "Café".encode("latin-1")),
+        ("ISO-8859-1", "Café 会議", "Café 会議".encode()),
+        ("ISO-8859-1", "Café 会議", b"Caf\xe9 " + "会議".encode()),
+        ('"Shift_JIS"', "会議", "会議".encode("shift_jis")),
+        ("windows-1251", "Обед", "Обед".encode("cp1251")),
+        ("utf8mb4", "会議", "会議".encode()),
+    ],
+)
+def test_a_feed_may_declare_a_legacy_encoding(bench, feed, declared, title, written):
+    body = calendar(meeting("?", NOW + 60)).encode().replace(b"?", written)
+    feed.outage = Response(body, headers={"Content-Type": f"text/calendar; charset={declared}"})
+    assert bench.ask(bench.source("calendar", urls=[feed.address])).endswith(f'"{title}".')
+
+
+def test_a_question_about_other_days_does_not_fetch_the_feed_again(bench, feed):
+    feed.text = calendar(meeting("Dentist", NOW + 60 * 86_400))
+    source = bench.source("calendar", urls=[feed.address])
+    bench.poll(source)
+    assert "Dentist" in bench.ask(source, words="what is on 1 May?")
+    assert len(feed.requests) == 1
+    feed.text, bench.now = calendar(), NOW + 301
+    assert "Dentist" not in bench.ask(source, words="what is on 1 May?")
+
+
+def test_a_feed_is_asked_under_a_name_that_office_365_accepts(bench, feed):
+    feed.outage = Response(status=500)
+    with pytest.raises(SourceError, match=r"500.*publish the calendar again"):
+        bench.ask(bench.source("calendar", urls=[feed.address]))
+    agent = feed.requests[0].headers["User-Agent"]
+    assert re.fullmatch(r"Mozilla/5\.0 \(X11.*\) Chrome/\d+[\d.]* hermes-attune", agent)
+
+
+def test_a_feed_from_a_chat_is_never_a_file_or_on_this_machine(bench, feed, monkeypatch):
+    (path := bench.home / "home.ics").write_text(feed.text, newline="")
+    for address, message in ((feed.address, "private network"), (str(path), "not a valid http")):
+        with pytest.raises(SourceError, match=message):
+            bench.ask(bench.source("calendar", public_urls=[address]))
+    assert not feed.requests
+    monkeypatch.setattr(http, "is_public", lambda _: True)
+    assert "Standup" in bench.ask(bench.source("calendar", public_urls=[feed.address]))
+
+
+@pytest.mark.parametrize("quirk", ["lists itself", "needs multiget"])
+def test_caldav_as_icloud_and_feishu_speak_it(bench, quirk):
+    with CalDav({"work": [meeting("Standup", NOW + 900)]}, quirk) as server:
+        assert bench.ask(caldav(bench, server.url)).endswith(' 09:15-09:45 "Standup".')
+    assert any(b"multiget" in each.body for each in server.requests) == (quirk == "needs multiget")
+
+
+@pytest.mark.parametrize("failure", [Response(status=500), Response(status=400), Response("<a")])
+def test_one_failing_caldav_calendar_does_not_fail_the_account(bench, failure):
+    with CalDav({"work": [meeting("Standup", NOW + 900)], "team": failure}) as server:
+        text = bench.ask(caldav(bench, server.url))
+    assert '"Standup". Incomplete: the calendar "team" cannot be read (the ' in text
+
+
+def test_googles_working_locations_are_not_events(bench):
+    day = {"start": "2026-03-03", "end": "2026-03-04", "location": "", "description": ""}
+    events = [day | {"summary": each} for each in ("Home", "Leeds (Office)", "Office move")]
+    timed = {"summary": "Home", "start": "2026-03-03T17:00:00Z", "end": "2026-03-03T18:00:00Z"}
+    install_google_skill(bench.home, [*events, timed])
+    text = bench.ask(bench.source("calendar"))
+    assert text.endswith('. Tue 3 Mar: all day "Office move"; 17:00-18:00 "Home".')
 
 
 def test_a_feeds_address_without_its_scheme_is_not_shown_as_a_missing_file(bench, feed):

@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import logging
+import os
 import re
 import threading
 import time
@@ -132,3 +133,76 @@ def test_a_proxy_never_sees_a_request_to_this_machine(monkeypatch):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("http_proxy", proxy.url)
         assert Service("it", server.url).request().body == b"own"
+
+
+CLASH = "localhost,127.0.0.1,::1,[::1],192.168.0.0/16,fd07:b51a:cc66::/64,*.local,.corp.invalid"
+
+
+@pytest.fixture
+def proxies(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return monkeypatch.setenv
+
+
+def test_entries_of_no_proxy_that_httpx_cannot_read_break_nothing(proxies):
+    with Server(lambda _: Response("proxy")) as proxy:
+        proxies("HTTP_PROXY", proxy.url)
+        proxies("NO_PROXY", CLASH)
+        assert Service("it", "http://feed.invalid/a").request().body == b"proxy"
+
+
+@pytest.mark.parametrize(
+    ("exempt", "host", "direct"),
+    [
+        (CLASH, "192.168.4.2:8123", True),
+        (CLASH, "[fd07:b51a:cc66::2]", True),
+        (CLASH, "hass.local:8123", True),
+        (CLASH, "git.corp.invalid", True),
+        (CLASH, "notcorp.invalid", False),
+        (CLASH, "192.0.2.1", False),
+        ("[2001:db8::1]", "[2001:db8::1]:8443", True),
+        ("a.invalid:8443", "a.invalid:8443", True),
+        ("a.invalid:8443", "a.invalid", False),
+        ("a.invalid, *", "b.invalid", True),
+    ],
+)
+def test_which_hosts_no_proxy_exempts(proxies, exempt, host, direct):
+    proxies("ALL_PROXY", "socks://127.0.0.1:7897")
+    proxies("NO_PROXY", exempt)
+    expected = None if direct else "socks5://127.0.0.1:7897"
+    assert http.proxy_for(httpx.URL(f"https://{host}/")) == expected
+
+
+@pytest.mark.parametrize("scheme", ["socks", "socks4", "http"])
+def test_a_proxy_that_fails_is_named_in_place_of_the_service(proxies, scheme):
+    with closed_port() as port, pytest.raises(SourceError, match=r"proxy.*ALL_PROXY") as caught:
+        proxies("ALL_PROXY", f"{scheme}://me:{SECRET}@127.0.0.1:{port}")
+        Service("it", "https://feed.invalid").request()
+    assert SECRET not in "".join(traceback.format_exception(caught.value))
+
+
+def test_which_addresses_are_public():
+    private = [
+        "127.0.0.1",
+        "10.0.0.1",
+        "100.64.0.1",
+        "::1",
+        "fe80::1",
+        "::ffff:10.0.0.1",
+        "ff0e::1",
+    ]
+    assert not any(map(http.is_public, private))
+    assert all(map(http.is_public, ["1.2.3.4", "::ffff:1.2.3.4", "2a00::1"]))
+
+
+def test_a_redirect_to_a_private_address_is_refused(monkeypatch):
+    verdicts = iter([True, False])
+    monkeypatch.setattr(http, "is_public", lambda _: next(verdicts))
+    with (
+        Server(lambda _: Response()) as inner,
+        Server(lambda _: Response(status=302, headers={"Location": inner.url})) as first,
+        pytest.raises(SourceError, match="private network"),
+    ):
+        Service("it", first.url, public_only=True).request()
+    assert (len(first.requests), inner.requests) == (1, [])

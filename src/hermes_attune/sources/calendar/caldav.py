@@ -1,11 +1,11 @@
 """Finding a person's calendars on a CalDAV server (RFC 4791, RFC 6764) and querying them."""
 
 from collections.abc import Collection
-from concurrent.futures import Future
 from functools import partial
 from typing import TypedDict
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
+from xml.sax.saxutils import escape
 
 import httpx
 
@@ -14,9 +14,9 @@ from ...services.http import Refused, Service, same_site
 from ...services.threads import spawn
 from ...settings.service_sources import CALDAV_PASSWORD
 from ...text.phrases import quoted
-from .entries import Listing, Window
+from .entries import Listing, Window, joined
 from .extra import MissingExtra
-from .feeds import MAX_MB, expand
+from .feeds import MAX_MB, parse
 
 MAX_CALENDARS = 20
 _NAMES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
@@ -31,6 +31,10 @@ _QUERY = (
     '<c:comp-filter name="VCALENDAR"><c:comp-filter name="{kind}">'
     '<c:time-range start="{window.first:%Y%m%d}T000000Z" end="{window.last:%Y%m%d}T000000Z"/>'
     "</c:comp-filter></c:comp-filter></c:filter></c:calendar-query>"
+)
+_MULTIGET = (
+    f"<c:calendar-multiget {_DECLARED}><d:prop><d:getetag/><c:calendar-data/></d:prop>"
+    "{}</c:calendar-multiget>"
 )
 _KINDS = ("VEVENT", "VTODO")
 
@@ -80,11 +84,7 @@ class Server:
             url, start = self._properties(str(url.join(principal)))
         for home in [] if found else _links(start, "c:calendar-home-set"):
             base, members = self._ask("PROPFIND", str(url.join(home)), _DISCOVERY, depth=1)
-            found += [
-                (base.join(each.findtext("d:href", "", _NAMES).strip()), each)
-                for each in members
-                if _is_calendar(each)
-            ]
+            found += [(base.join(_href(each)), each) for each in members if _is_calendar(each)]
         if not 0 < len(found) <= MAX_CALENDARS:
             raise SourceError(
                 f"the CalDAV account has {len(found)} calendars, and from 1 to {MAX_CALENDARS}"
@@ -98,40 +98,38 @@ class Server:
 
     def read(self, account: Account, window: Window, emails: Collection[str]) -> Listing:
         own = [*emails, *account["emails"]]
-        queries: list[Future[Listing]] = [
-            spawn(partial(self._query, calendar, window, own), "caldav")
+        queries = [
+            (calendar, spawn(partial(self._query, calendar, kind, window, own), "caldav"))
             for calendar in account["calendars"]
+            for kind in calendar["kinds"]
         ]
-        whole = Listing(rows=[], problems=[])
-        for calendar, query in zip(account["calendars"], queries, strict=True):
+        listings = []
+        for calendar, query in queries:
             try:
-                listing = query.result()
-            except Refused as error:
-                # One calendar that was deleted or is no longer shared must not hide the others.
-                if error.status not in (403, 404) or all(each.exception() for each in queries):
+                listings.append(query.result())
+            except SourceError as error:
+                # One calendar's failure must not hide the others. A rate limit is the account's.
+                if error.retry_after or all(each.exception() for _, each in queries):
                     raise
-                listing = Listing(rows=[], problems=[f"{calendar['name']} cannot be read"])
-            whole["rows"] += listing["rows"]
-            whole["problems"] += listing["problems"]
-        return whole
+                problem = f"{calendar['name']} cannot be read ({str(error).partition(';')[0]})"
+                listings.append(Listing(rows=[], problems=[problem]))
+        return joined(listings)
 
-    def _query(self, calendar: Calendar, window: Window, own: Collection[str]) -> Listing:
-        whole = Listing(rows=[], problems=[])
-        for kind in calendar["kinds"]:
-            span = window.with_overdue if kind == "VTODO" else window
-            body = _QUERY.format(kind=kind, window=span)
-            _, objects = self._ask("REPORT", calendar["url"], body, depth=1)
-            for data in (each.findtext(".//c:calendar-data", "", _NAMES) for each in objects):
-                try:
-                    listing = expand(data.replace("\r", ""), calendar["name"], window, own)
-                except MissingExtra:
-                    raise
-                except SourceError:
-                    problem = f"an entry in {calendar['name']} cannot be read"
-                    listing = Listing(rows=[], problems=[problem])
-                whole["rows"] += listing["rows"]
-                whole["problems"] += listing["problems"]
-        return whole
+    def _query(self, calendar: Calendar, kind: str, window: Window, own: list[str]) -> Listing:
+        body = _QUERY.format(kind=kind, window=window.with_overdue if kind == "VTODO" else window)
+        base, objects = self._ask("REPORT", calendar["url"], body, depth=1)
+        # iCloud lists the calendar itself. Feishu and LINE Works list entries without their data.
+        itself = base.path.rstrip("/")
+        objects = [each for each in objects if base.join(_href(each)).path.rstrip("/") != itself]
+        if bare := [_href(each) for each in objects if not _data(each)]:
+            body = _MULTIGET.format("".join(f"<d:href>{escape(each)}</d:href>" for each in bare))
+            fetched = self._ask("REPORT", calendar["url"], body, depth=1)[1]
+            # A status of the entry itself says that it has been deleted.
+            fetched = [
+                each for each in fetched if "404" not in each.findtext("d:status", "", _NAMES)
+            ]
+            objects = [*filter(_data, objects), *fetched]
+        return joined(_listing(each, calendar["name"], window, own) for each in objects)
 
     def _well_known(self) -> str:
         return str(httpx.URL(self._service.url).join("/.well-known/caldav"))
@@ -160,6 +158,23 @@ def _same_provider(home: httpx.URL, other: httpx.URL) -> bool:
     """Providers keep calendars on a subdomain; iCloud gives each person a host of their own."""
     domain = "icloud.com" if home.host.endswith(".icloud.com") else home.host
     return same_site(home, other) or (other.scheme == "https" and other.host.endswith(f".{domain}"))
+
+
+def _listing(response: Element, name: str, window: Window, own: list[str]) -> Listing:
+    try:
+        return parse(_data(response), name, own)(window)
+    except MissingExtra:
+        raise
+    except SourceError:
+        return Listing(rows=[], problems=[f"an entry in {name} cannot be read"])
+
+
+def _href(response: Element) -> str:
+    return response.findtext("d:href", "", _NAMES).strip()
+
+
+def _data(response: Element) -> str:
+    return response.findtext(".//c:calendar-data", "", _NAMES).strip()
 
 
 def _is_calendar(response: Element) -> bool:

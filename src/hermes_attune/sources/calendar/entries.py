@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 DAYS_AHEAD = 14
 DAYS_OVERDUE = 14
@@ -18,6 +18,7 @@ class Row(TypedDict):
     place: str
     kind: str
     """`event`, `free` (an event that does not block time), `tentative` or `deadline`."""
+    reminders: NotRequired[list[int]]
 
 
 class Listing(TypedDict):
@@ -25,10 +26,20 @@ class Listing(TypedDict):
     problems: list[str]
 
 
+def joined(listings: Iterable[Listing]) -> Listing:
+    whole = Listing(rows=[], problems=[])
+    for listing in listings:
+        whole["rows"] += listing["rows"]
+        whole["problems"] += listing["problems"]
+    return whole
+
+
 @dataclass(frozen=True)
 class Window:
     first: date
     last: date
+    subject: tuple[str, ...] = ()
+    """Keywords. If there are any, a series whose titles have none of them may be left out."""
 
     @classmethod
     def around(cls, now: float) -> "Window":
@@ -57,6 +68,8 @@ class Entry:
     all_day: bool
     place: str
     kind: str
+    reminders: tuple[int, ...] = ()
+    """Seconds before the start at which the event's own alarms ring, shortest first."""
 
     @property
     def is_meeting(self) -> bool:
@@ -71,8 +84,12 @@ def in_zone(rows: Iterable[Row], zone: tzinfo) -> list[Entry]:
         all_day = "T" not in row["start"]
         if all_day and end <= start:
             end = start + timedelta(1)
-        entry = Entry(row["title"], start, end, all_day, row["place"], row["kind"])
-        entries.setdefault((start.timestamp(), end.timestamp(), entry.title.casefold()), entry)
+        key = (start.timestamp(), end.timestamp(), row["title"].casefold())
+        reminders = tuple(row.get("reminders", ()))
+        if key not in entries or (reminders and not entries[key].reminders):
+            entries[key] = Entry(
+                row["title"], start, end, all_day, row["place"], row["kind"], reminders
+            )
     return [entries[key] for key in sorted(entries)]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from .entries import Listing, Row, Window
 
 MAX_EVENTS = 250
 _NAME = "the Google Workspace skill"
+# The skill prints no event's type, so a working location is known by the title Google gives it.
+_WORKPLACE = re.compile(r"Home|Office|.+ \(Office\)|Zuhause|Büro|Casa|Oficina|Escritório")
 
 
 def find_script(home: Path | None) -> Path | None:
@@ -45,7 +48,8 @@ def read(script: Path, home: Path, window: Window) -> Listing:
     for event in records(events):
         title, start = event.get("summary") or "untitled", str(event.get("start"))
         end = str(event.get("end") or start)
-        if event.get("status") == "cancelled":
+        bare = "T" not in start and not (event.get("description") or event.get("location"))
+        if event.get("status") == "cancelled" or (bare and _WORKPLACE.fullmatch(str(title))):
             continue
         if instant(start) is None or instant(end) is None:
             listing["problems"].append(f"{quoted(title, 40)} in Google Calendar has no valid time")

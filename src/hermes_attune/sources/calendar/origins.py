@@ -1,32 +1,35 @@
 """Reading every calendar that the options name, side by side."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, as_completed, wait
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.errors import SourceError
 from ...services.http import with_secrets
 from ...services.profile import Profile
 from ...services.threads import spawn
 from ...settings.service_sources import CALDAV_PASSWORD, CalendarOptions
-from ..response_cache import Kept
+from ...text.json_fields import instant
+from ...text.keywords import keywords
+from ..response_cache import Kept, is_afresh
 from . import caldav, feeds, google
-from .entries import Listing, Window
+from .entries import Listing, Row, Window, joined
 
 REFRESH_S = 300
 REDISCOVER_S = 3_600
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     identity: object
-    ttl: float
     load: Callable[[Any], Any]
+    """Is given the stored copy, if that is of the same days and stamp."""
+    ttl: float = REFRESH_S
+    stamp: Callable[[], list[int]] = list
 
 
 _Result = tuple[Listing | None, SourceError | None]
@@ -47,10 +50,22 @@ class _Reading:
 
 class Origins:
     def __init__(self, options: CalendarOptions, profile: Profile) -> None:
-        self._options, self._host = options, profile.host
+        self._options, self._host, self._clock = options, profile.host, profile.store.clock
         self._kept = Kept(profile, "calendar", options.owner)
         self._lock = threading.Lock()
         self._readings: dict[tuple[int, Window], _Reading] = {}
+        self._feed = cache(partial(feeds.Feed, emails=options.emails))
+        self._files = cache(partial(feeds.Files, emails=options.emails))
+        self._titles: dict[str, tuple[set[str], float]] = {}
+
+    def titles_in(self, words: str, now: float) -> list[str]:
+        """Coming events that `words` name by half their keywords or more. Reads no calendar."""
+        said = set(keywords(words)) if self._titles else set()
+        return [
+            title
+            for title, (own, end) in self._titles.items()
+            if end >= now and not own.isdisjoint(said) and 2 * len(own & said) >= len(own)
+        ]
 
     def read(
         self, window: Window, *, usual: bool, or_last_copy: bool, wait_s: float | None
@@ -79,19 +94,26 @@ class Origins:
                     break
         if not usable(results):
             raise next(error for _, error in results if error)
-        whole = Listing(rows=[], problems=[])
+        whole = joined(listing for listing, _ in results if listing)
         for listing, error in results:
             if error:
                 effect = "may be out of date" if listing else "are missing"
                 whole["problems"].insert(0, f"{str(error).partition(';')[0]}, so events {effect}")
-            if listing:
-                whole["rows"] += listing["rows"]
-                whole["problems"] += listing["problems"]
+        if usual:
+            self._note_titles(whole["rows"])
         return whole
+
+    def _note_titles(self, rows: list[Row]) -> None:
+        ends = {row["title"]: row["end"] for row in sorted(rows, key=lambda row: row["end"])}
+        known = {title: own for title, (own, _) in self._titles.items()}
+        self._titles = {
+            title: (known.get(title) or set(keywords(title)), instant(end) or 0)
+            for title, end in ends.items()
+        }
 
     def _start(self, window: Window, usual: bool) -> list[_Reading]:
         """A reading in progress is joined, so that a slow calendar is waited for only once."""
-        origins = list(self._all(window))
+        origins = list(self._all(window, usual))
         with self._lock:
             self._readings = {key: r for key, r in self._readings.items() if not r.outcome.done()}
             for position, make in enumerate(origins):
@@ -113,31 +135,34 @@ class Origins:
             origin = make()
             name = reading.name = (origin.identity, self._options.emails, None if usual else window)
             # A copy from another day covers another window.
-            same_day = (self._kept.last(name) or {}).get("day") == window.first.toordinal()
-
-            def load(before: Any) -> Any:
-                return {**origin.load(before), "day": window.first.toordinal()}
-
-            return self._kept.get(name, origin.ttl if same_day else 0, load), None
+            marks = {"day": window.first.toordinal(), "stamp": origin.stamp()}
+            last = self._kept.last(name) or {}
+            same = (
+                last if marks == {"day": last.get("day"), "stamp": last.get("stamp", [])} else None
+            )
+            ttl = origin.ttl if same else 0
+            return self._kept.get(name, ttl, lambda _: origin.load(same) | marks), None
         except SourceError as error:
             return self._kept.last(reading.name), error
 
-    def _all(self, window: Window) -> Iterator[Callable[[], Origin]]:
-        for position, written in enumerate(self._options.urls, 1):
-            yield partial(self._location, written, f"calendar feed {position}", window)
-        if self._options.caldav_url:
+    def _all(self, window: Window, usual: bool) -> Iterator[Callable[[], Origin]]:
+        options, home = self._options, self._host.home
+        # Whoever asks about other days is answered from the feed as it was last read.
+        max_age = 0 if usual or is_afresh() else REFRESH_S
+        for at, written in enumerate((*options.urls, *options.public_urls), 1):
+            yield partial(self._location, written, at, window, max_age)
+        if options.caldav_url:
             yield partial(self._caldav, window)
-        home = self._host.home
-        if home and self._options.google and (script := google.find_script(home)):
-            yield lambda: Origin("google", REFRESH_S, lambda _: google.read(script, home, window))
+        if home and options.google and (script := google.find_script(home)):
+            yield lambda: Origin("google", lambda _: google.read(script, home, window))
 
-    def _location(self, written: str, name: str, window: Window) -> Origin:
-        location, emails = with_secrets(written, self._host), self._options.emails
-        if feeds.is_feed(location):
-            load = partial(feeds.read_feed, location, name, window, emails)
-            return Origin(location, REFRESH_S, load)
-        home = self._host.home or Path()
-        return Origin(location, 0, partial(feeds.read_files, location, home, window, emails))
+    def _location(self, written: str, position: int, window: Window, max_age: float) -> Origin:
+        location, public = with_secrets(written, self._host), position > len(self._options.urls)
+        if public or ("://" in location and not location.lower().startswith("file:")):
+            feed = self._feed(location, f"calendar feed {position}", public_only=public)
+            return Origin(location, partial(feed.read, window, self._clock(), max_age))
+        files = self._files(location, self._host.home or Path())
+        return Origin(location, lambda _: files.read(window), math.inf, files.stamp)
 
     def _caldav(self, window: Window) -> Origin:
         login = (
@@ -151,4 +176,4 @@ class Origins:
             account = self._kept.get(("account", login), REDISCOVER_S, lambda _: server.discover())
             return server.read(account, window, self._options.emails)
 
-        return Origin(login, REFRESH_S, load)
+        return Origin(login, load)

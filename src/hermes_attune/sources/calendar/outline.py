@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...core.errors import SourceError
-from .entries import Window
 
 _FOLD = re.compile(r"\n[ \t]")
 _BOUNDARY = re.compile(r"^(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.I | re.M)
@@ -16,6 +15,7 @@ PARAMETERS = r'(?:;(?:"[^"\n]*"|[^":\n])*)?'
 _DAY = re.compile(rf"^(DTSTART|DTEND|DUE|RECURRENCE-ID){PARAMETERS}:(\d{{8}})", re.I | re.M)
 _OPEN_ENDED = re.compile(r"^(?:RDATE[;:]|DURATION[;:][^\n]*(?:W|\d\dD|\d{3}H))", re.I | re.M)
 _RULE = re.compile(r"^RRULE[;:].*", re.I | re.M)
+_ALARM = re.compile(r"^BEGIN:VALARM.*?(?:^END:VALARM[^\n]*\n?|\Z)", re.I | re.M | re.S)
 _IDENTIFYING = ("SEQUENCE", "LAST-MODIFIED", "DTSTART", "SUMMARY")
 _UNTIL = re.compile(r"UNTIL=(\d{8})", re.I)
 
@@ -32,7 +32,7 @@ class Outline:
 
 def outlines(text: str, name: str) -> Iterator[Outline]:
     """Raises SourceError for text that is no calendar, or only part of one."""
-    text = _FOLD.sub("", text.strip())
+    text = _FOLD.sub("", text.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a \t\n"))
     current: Outline | None = None
     opened: re.Match[str] | None = None
     seen, outside_from = False, 0
@@ -66,15 +66,15 @@ def value_of(name: str, text: str) -> str:
     return re.sub(r"\\([,;\\])", r"\1", found[1]).strip() if found else ""
 
 
-def may_touch(components: list[str], window: Window) -> bool:
-    """False only for a series whose written dates surely lie outside the window."""
-    first, last = f"{window.with_overdue.first:%Y%m%d}", f"{window.last:%Y%m%d}"
+def extent(components: list[str]) -> tuple[str, str]:
+    """Days, as YYYYMMDD, outside which the series' written dates surely put nothing."""
+    first, last = "0", "99999999"
     starts: list[str] = []
     ends: list[str] = []
     for component in components:
         days = {name.upper(): day for name, day in _DAY.findall(component)}
         if not days.keys() & {"DTSTART", "DUE"} or _OPEN_ENDED.search(component):
-            return True
+            return first, last
         starts += days.values()
         ends += days.values()
         for rule in _RULE.findall(component):
@@ -82,20 +82,27 @@ def may_touch(components: list[str], window: Window) -> bool:
             # The last instance of a long event ends well after the rule does.
             short = len({day[:6] for day in days.values()}) == 1
             ends.append(f"{int(until[1][:6]) + 100}00" if until and short else last)
-    return min(starts) <= last and max(ends) >= first
+    return min(starts), max(ends)
 
 
 def _file(outline: Outline, kind: str, component: str) -> None:
     if kind == "VTIMEZONE":
         outline.zones.append("\n".join(map(str.rstrip, component.split("\n"))))
     else:
-        # An alarm has a UID of its own, which may come first.
-        own = re.sub(r"(?ims)^BEGIN:VALARM.*?(?:^END:VALARM[^\n]*\n?|\Z)", "", component)
+        own = _ALARM.sub(_as_line, component)
         uid = value_of("UID", own) or f"\n{len(outline.series)}"
         series = outline.series.get((kind, uid), ())
         if any(_are_unrelated(own, each) for each in series[:1]):
             uid = f"\n{len(outline.series)}"
         outline.series.setdefault((kind, uid), []).append(own)
+
+
+def _as_line(alarm: re.Match[str]) -> str:
+    """Only its trigger, since an alarm has a UID, SUMMARY and DURATION of its own."""
+    if value_of("ACTION", alarm[0]).upper() == "NONE":  # Apple's mark for "no reminder"
+        return ""
+    anchor = "END" if re.search(r'(?i)RELATED="?END', alarm[0]) else "START"
+    return f"X-ALARM:{anchor} {value_of('TRIGGER', alarm[0]).upper()}\n"
 
 
 def _are_unrelated(one: str, other: str) -> bool:

@@ -8,12 +8,13 @@ from .outline import PARAMETERS, value_of
 TIMES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 _OTHERS = "EXRULE|UID|SEQUENCE|SUMMARY|LOCATION|STATUS|TRANSP|COMPLETED|PERCENT-COMPLETE"
 _USED = re.compile(
-    rf"^(?:{'|'.join(TIMES)}|{_OTHERS}|X-MICROSOFT-CDO-(?:ALLDAYEVENT|BUSYSTATUS)"
+    rf"^(?:{'|'.join(TIMES)}|{_OTHERS}|X-ALARM|X-MICROSOFT-CDO-(?:ALLDAYEVENT|BUSYSTATUS)"
     r"|(?:BEGIN|END):V(?:EVENT|TODO)|ATTENDEE(?=.*DECLINED))\b.*",
     re.I | re.M,
 )
 _DATED = re.compile(rf"((?:DTSTART|DTEND|DUE|RDATE|EXDATE|RECURRENCE-ID){PARAMETERS}:)(.*)", re.I)
-_UNQUOTED_ZONE = re.compile(r";TZID=((?:\(?(?:UTC|GMT) ?[+-]\d\d?:\d\d)[^:;\n]*)", re.I)
+# In `TZID=UTC+8:20261228T090000` the colon starts the value, and is no part of an offset.
+_UNQUOTED_ZONE = re.compile(r";TZID=(\(?(?:UTC|GMT) ?[+-]\d\d?:\d\d(?!\d)[^:;\n]*)", re.I)
 _LOOSE_TIME = re.compile(
     r"\b(\d{4})-?(\d\d)-?(\d\d)(?:(T\d\d):?(\d\d):?(\d\d)?(?:\.\d+)?)?(?=Z|,|$)"
 )

@@ -8,11 +8,12 @@ from dateutil.rrule import rrulestr  # type: ignore[import-untyped, unused-ignor
 
 MAX_REPEATS = 200_000
 """A rule is stepped through from its first instance, so this bounds the time for one series."""
+_DAYS_ASKED = 400
 _PER_DAY = {"SECONDLY": 86_400, "MINUTELY": 1_440, "HOURLY": 24}
 _LAST_CYCLES = range(9944, 9972)
 
 
-def check(rule: Any, start: date, last: date) -> None:
+def check(rule: Any, start: date) -> None:
     """Raises ValueError."""
     interval, frequency = int(rule.get("INTERVAL", [1])[0]), rule.get("FREQ", [""])[0]
     if interval < 1:
@@ -24,7 +25,7 @@ def check(rule: Any, start: date, last: date) -> None:
     per_day = _PER_DAY.get(frequency, 1) / interval
     for part in ("BYHOUR", "BYMINUTE", "BYSECOND"):
         per_day *= len(rule.get(part, [0]))
-    repeats = per_day * (last.toordinal() - start.toordinal())
+    repeats = per_day * (date.today().toordinal() + _DAYS_ASKED - start.toordinal())
     if min(repeats, rule.get("COUNT", [repeats])[0]) > MAX_REPEATS:
         raise ValueError(f"it repeats more than the limit of {MAX_REPEATS:,} times")
 
