@@ -3,6 +3,7 @@
 import itertools
 import json
 import zlib
+from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 from .server import Response, Server
@@ -27,7 +28,7 @@ def pull_request(number, title, updated_at="2026-03-02T08:00:00Z"):
     return {"number": number, "title": title, "html_url": url, "updated_at": updated_at}
 
 
-def run(name, conclusion, sha="new", branch="main", origin=REPOSITORY):
+def run(name, conclusion, sha="new", branch="main", origin=REPOSITORY, event="push"):
     """A conclusion of None is a run in progress."""
     return {
         "id": next(_ids),
@@ -35,6 +36,7 @@ def run(name, conclusion, sha="new", branch="main", origin=REPOSITORY):
         "workflow_id": zlib.crc32(name.encode()),
         "head_branch": branch,
         "head_sha": sha,
+        "event": event,
         "status": "completed" if conclusion else "in_progress",
         "conclusion": conclusion,
         "repository": {"full_name": REPOSITORY},
@@ -62,9 +64,16 @@ class GitHub(Server):
         if request.path == "/search/issues":
             if not {"is:pr", "review-requested:@me"} <= set(request.query["q"].split()):
                 return Response({"message": "Validation Failed"}, 422)
-            return self._page(request, self.review_requests, "items")
+            active = "archived:false" in request.query["q"].split()
+            found = [each for each in self.review_requests if not (active and "archived" in each)]
+            return self._page(request, found, "items")
         if request.path == f"/repos/{REPOSITORY}/actions/runs":
-            runs = [each for each in self.runs if each["head_branch"] == request.query["branch"]]
+            runs = [
+                each | {"created_at": (datetime(2026, 3, 2) - timedelta(hours=age)).isoformat()}
+                for age, each in enumerate(self.runs)
+                if each["head_branch"] == request.query["branch"]
+                and each["event"] == request.query.get("event", each["event"])
+            ]
             return self._page(request, runs, "workflow_runs")
         return Response({"message": "Not Found"}, 404)
 

@@ -16,6 +16,8 @@ class Imap(Loopback):
         self.mailboxes = {"INBOX": []}
         """Each message is its From header, and whether it has been read."""
         self.capabilities, self.commands = "IMAP4rev1 AUTH=PLAIN", []
+        self.refusals = {}
+        """A reason for each command that is to fail. `ID` lifts them, as it does at NetEase."""
         server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Session)
         server.owner = self
         self.serve(server)
@@ -34,8 +36,9 @@ class _Session(socketserver.BaseRequestHandler):
                 tag, name, *arguments = shlex.split(line)
                 self.owner.commands.append(" ".join([name, *arguments]))
                 act = getattr(self, f"do_{name.lower()}", None)
-                outcome = ("OK" if act(*arguments) else "NO") if act else "BAD"
-                self.send(f"{tag} {outcome} {line.strip()}")
+                reason = self.owner.refusals.get(name)
+                outcome = ("OK" if not reason and act(*arguments) else "NO") if act else "BAD"
+                self.send(f"{tag} {outcome} {reason or line.strip()}")
                 if name == "STARTTLS":
                     self.encrypt()
         finally:
@@ -57,6 +60,11 @@ class _Session(socketserver.BaseRequestHandler):
     def do_starttls(self):
         return True
 
+    def do_id(self, *fields):
+        if self.known:
+            self.owner.refusals = {}
+        return self.send("* ID NIL")
+
     def do_login(self, user, password):
         self.known = (user, password) == (self.owner.USER, self.owner.password)
         return self.known
@@ -69,8 +77,9 @@ class _Session(socketserver.BaseRequestHandler):
         self.messages = self.owner.mailboxes.get(name) if self.known else None
         return self.messages is not None and self.send(f"* {len(self.messages)} EXISTS")
 
-    def do_search(self, *keys):
-        unseen = [str(n) for n, (_, seen) in enumerate(self.messages, 1) if not seen]
+    def do_search(self, part, *keys):
+        first, last = map(int, part.split(":"))
+        unseen = [str(n) for n in range(first, last + 1) if not self.messages[n - 1][1]]
         return "UNSEEN" in keys and self.send(" ".join(["* SEARCH", *unseen]))
 
     def do_fetch(self, numbers, *items):

@@ -48,7 +48,7 @@ def test_what_is_waiting(bench, github, source, clone):
     review, ci = bench.alerts(source, clone)
     assert (review.kind, review.since) == ("review", NOW - 3_600)
     assert (ci.kind, ci.subject, ci.lingering) == ("ci", str(clone), False)
-    assert len(github.requests) == 3
+    assert len(github.requests) == 4
     assert GitHub.TOKEN not in bench.stored()
 
 
@@ -62,6 +62,16 @@ def test_what_is_waiting(bench, github, source, clone):
         ([run("tests", "success"), run("removed", "failure", "old")], []),
         ([run("tests", "failure", branch="other")], []),
         ([run("tests", "failure", origin="fork/widgets"), run("tests", "success", "old")], []),
+        ([run("Dependabot", "failure", event="dynamic"), run("tests", "success")], []),
+        ([run("triage", "failure", event="issue_comment"), run("tests", "success")], []),
+        (
+            [run("sync", "success", event="schedule") for _ in range(60)]
+            + [run("tests", "failure")],
+            [False],
+        ),
+        ([run("tests", "success", event="pull_request"), run("tests", "failure")], [False]),
+        ([run("tests", "success"), run("tests", "failure", event="pull_request")], [False]),
+        ([run("tests", "success", event="pull_request"), run("tests", "failure", "old")], []),
     ],
 )
 def test_which_runs_count_as_failing(bench, github, source, clone, runs, lingering):
@@ -158,3 +168,13 @@ def test_without_a_token_or_mail_the_error_says_what_to_add(bench, github, sourc
 def test_a_remote_counts_only_if_it_is_on_that_github(bench, clone, remote, api, found):
     git(clone, "remote", "set-url", "origin", remote)
     assert checkout_of(str(clone), api) == (found and Checkout(found, "main"))
+
+
+def test_a_workflow_that_ran_twice_is_named_once(bench, github, source, clone):
+    github.runs = [run("tests", "success", event="pull_request"), run("tests", "failure")]
+    assert "example/widgets: tests failed. " in bench.ask(source, cwd=clone)
+
+
+def test_a_request_in_an_archived_repository_is_not_waiting(bench, github, source):
+    github.review_requests = [pull_request(7, "Old") | {"archived": True}, pull_request(8, "New")]
+    assert [each.key for each in bench.alerts(source)] == [f"review:{REPOSITORY}#8"]

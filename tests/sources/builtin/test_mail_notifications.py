@@ -69,9 +69,11 @@ def test_an_empty_mailbox_is_said_only_when_asked(bench, server):
 
 
 def test_a_large_mailbox_costs_only_its_newest_headers(bench, server):
-    server.mailboxes["INBOX"] = [(f"n{n}@example.com", False) for n in range(5_000)]
-    assert bench.poll(inbox(bench, server)).startswith('5000 unread emails, the latest from "n4999')
-    assert server.commands[4].count(",") == 19
+    server.mailboxes["INBOX"] = [(f"n{n}@example.com", False) for n in range(180_000)]
+    assert bench.poll(inbox(bench, server)).startswith(
+        '180000 unread emails, the latest from "n179999'
+    )
+    assert server.commands[-2].count(",") == 19
 
 
 def test_a_mailbox_name_and_a_password_beyond_ascii(bench, server):
@@ -127,3 +129,23 @@ def test_mail_and_github_fail_apart(bench, server):
         source = inbox(bench, server, github=True, github_url=github.url)
         bench.secrets(ATTUNE_GITHUB_TOKEN="wrong", ATTUNE_IMAP_PASSWORD=server.password)
         assert bench.ask(source).startswith("No unread mail. Not all could be checked: GitHub")
+
+
+def test_a_server_that_wants_to_know_its_client_is_told_after_the_login(bench, server):
+    server.refusals = {"EXAMINE": "EXAMINE Unsafe Login"}
+    server.capabilities += " ID"
+    assert bench.ask(inbox(bench, server)) == "No unread mail."
+
+
+@pytest.mark.parametrize("command", ["LOGIN", "EXAMINE", "SEARCH"])
+def test_the_servers_reason_is_shown(bench, server, command):
+    server.refusals = {command: "IMAP access is turned off"}
+    server.mailboxes["INBOX"] = [("a@example.com", False)]
+    with pytest.raises(SourceError, match=r'\("IMAP access is turned off"\)'):
+        bench.ask(inbox(bench, server))
+
+
+def test_a_reason_that_repeats_the_password_is_not_shown(bench, server):
+    server.refusals = {"LOGIN": f"Bad password {server.password}"}
+    with pytest.raises(SourceError, match="refused the login; check"):
+        bench.ask(inbox(bench, server))

@@ -21,9 +21,13 @@ REVALIDATE_S = 900
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _NEXT = re.compile(r'<([^>]+)>\s*;\s*rel="next"')
 _FAILED = ("failure", "timed_out", "startup_failure")
+_EVENTS = ("push", "pull_request")
+"""Asked for by name: schedules, comments and Dependabot start runs too, and can fill a page."""
 _NO_VERDICT = ("cancelled", "skipped", "stale")
 
 Item = dict[str, Any]
+Checks = dict[str, list[str]]
+"""Workflows that have `failed`, are `retrying` after a failure, are `running` or have `passed`."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +50,6 @@ class Listing(TypedDict):
     read_at: float
 
 
-class Checks(TypedDict):
-    failed: list[str]
-    retrying: list[str]
-    """Running now, after a failure."""
-    running: list[str]
-    passed: list[str]
-
-
 class GitHub:
     def __init__(self, url: str, token: str, kept: Kept, clock: Callable[[], float]) -> None:
         fix = f"put a classic token with the repo scope in {GITHUB_TOKEN}"
@@ -62,17 +58,18 @@ class GitHub:
         self.url = url
 
     def unread(self) -> Listing:
-        return self._list(Endpoint("/notifications", {"per_page": 50}, "", _notification))
+        return self._list(Endpoint("/notifications", {}, "", _notification))
 
     def review_requests(self) -> Listing:
-        query = {"q": "is:pr is:open review-requested:@me", "sort": "updated", "per_page": 50}
+        query = {"q": "is:pr is:open archived:false review-requested:@me", "sort": "updated"}
         return self._list(Endpoint("/search/issues", query, "items", _pull_request))
 
     def checks(self, checkout: Checkout) -> Checks:
         path = f"/repos/{checkout.repository}/actions/runs"
-        query = {"branch": checkout.branch, "per_page": 50}
+        runs: list[Item] = []
         try:
-            runs = self._list(Endpoint(path, query, "workflow_runs", _run, most_pages=1))["items"]
+            for query in ({"branch": checkout.branch, "event": event} for event in _EVENTS):
+                runs += self._list(Endpoint(path, query, "workflow_runs", _run, 1))["items"]
         except Refused as error:
             if error.status != 404:
                 raise
@@ -102,7 +99,7 @@ class GitHub:
         while path and len(pages) < endpoint.most_pages:
             before = known[len(pages)] if len(pages) < len(known) else {}
             headers = _HEADERS | before.get("validators", {})
-            query = None if pages else endpoint.query  # a link carries its own
+            query = None if pages else {**endpoint.query, "per_page": 50}  # a link carries its own
             reply = self._service.request(path, params=query, headers=headers)
             pages.append(before if reply.status == 304 and before else _page(reply, endpoint))
             interval = max(interval, number(reply.headers.get("X-Poll-Interval"), 0.0))
@@ -154,32 +151,29 @@ def _pull_request(item: Item) -> Item:
 
 def _run(item: Item) -> Item:
     home, origin = (at(item, key, "full_name") for key in ("repository", "head_repository"))
-    run = {key: str(item.get(key)) for key in ("head_sha", "status", "conclusion")} | {
+    return {key: str(item.get(key)) for key in ("id", "head_sha", "status", "conclusion")} | {
         "name": plain(item.get("name"), 40) or "unnamed",
-        "workflow": str(item.get("workflow_id", item.get("name"))),
-    }
-    return {
-        **run,
-        "id": str(item.get("id", run)),
+        "workflow": f"{item.get('workflow_id', item.get('name'))} {item.get('event')}",
+        "created": instant(item.get("created_at")) or 0,
         "foreign": bool(home and origin and home != origin),
     }
 
 
 def _verdicts(runs: list[Item]) -> Checks:
-    """Of the workflows that ran on the latest commit. GitHub lists the newest run first."""
-    checks = Checks(failed=[], retrying=[], running=[], passed=[])
+    """Of the workflows that ran on the latest commit. One that ran twice is as bad as its worse."""
     runs = [run for run in runs if run["conclusion"] not in _NO_VERDICT]
+    runs.sort(key=lambda run: -run["created"])
+    found: dict[str, set[str]] = {}
     for workflow in dict.fromkeys(run["workflow"] for run in runs):
-        latest, *earlier = (run for run in runs if run["workflow"] == workflow)
-        if latest["head_sha"] != runs[0]["head_sha"]:
-            continue
-        if latest["status"] != "completed":
-            ended = [run["conclusion"] for run in earlier if run["status"] == "completed"]
-            checks["retrying" if ended and ended[0] in _FAILED else "running"].append(
-                latest["name"]
-            )
-        elif latest["conclusion"] in _FAILED:
-            checks["failed"].append(latest["name"])
-        elif latest["conclusion"] == "success":
-            checks["passed"].append(latest["name"])
+        own = [run for run in runs if run["workflow"] == workflow]
+        ended = next((run["conclusion"] for run in own if run["status"] == "completed"), "")
+        if own[0]["status"] != "completed":
+            state = "retrying" if ended in _FAILED else "running"
+        else:
+            state = "failed" if ended in _FAILED else "passed" if ended == "success" else ""
+        if state and own[0]["head_sha"] == runs[0]["head_sha"]:
+            found.setdefault(own[0]["name"], set()).add(state)
+    checks: Checks = {state: [] for state in ("failed", "retrying", "running", "passed")}
+    for name, states in found.items():
+        next(names for state, names in checks.items() if state in states).append(name)
     return checks

@@ -5,9 +5,10 @@ import contextlib
 import imaplib
 import re
 import ssl
+from collections.abc import Sequence
 from email import message_from_string, policy
 from email.errors import MessageError
-from typing import TypedDict
+from typing import Any, TypedDict
 from urllib.parse import unquote, urlsplit
 
 from ...core.errors import SourceError
@@ -17,6 +18,8 @@ from ...text.phrases import plain, quoted
 
 NEWEST = 20
 MAX_HEADER_BYTES = 65_536
+SEARCHED_AT_ONCE = 100_000
+"""The numbers found come on one line, and imaplib takes none over a million bytes."""
 
 
 class Unread(TypedDict):
@@ -46,7 +49,10 @@ def unread(url: str, user: str, password: str) -> Unread:
         connection = _connect(url)
         try:
             _log_in(connection, user, password)
-            return _read(connection, unquote(urlsplit(url).path.strip("/")) or "INBOX")
+            if "ID" in connection.capabilities:  # or 163.com and 126.com open no mailbox
+                with contextlib.suppress(imaplib.IMAP4.error):
+                    connection.xatom("ID", '("name" "hermes-attune" "version" "1")')
+            return _read(connection, unquote(urlsplit(url).path.strip("/")) or "INBOX", password)
         finally:
             _hang_up(connection)
     except ssl.SSLCertVerificationError:
@@ -55,8 +61,9 @@ def unread(url: str, user: str, password: str) -> Unread:
         raise TimedOut(f"the IMAP server did not answer within {TIMEOUT_S:g} s") from None
     except (OSError, ValueError):
         cause = "cannot be reached; check notifications.imap_url"
-    except imaplib.IMAP4.error:  # its text may repeat the command, and so the password
-        cause = "broke off or did not answer in IMAP; check notifications.imap_url"
+    except imaplib.IMAP4.error as error:
+        reason = _reason(error.args, password)
+        cause = f"broke off or did not answer in IMAP{reason}; check notifications.imap_url"
     raise SourceError(f"the IMAP server {cause}")
 
 
@@ -86,22 +93,33 @@ def _log_in(connection: imaplib.IMAP4, user: str, password: str) -> None:
             connection.authenticate("PLAIN", lambda _: f"\0{user}\0{password}".encode())
     except imaplib.IMAP4.abort:
         raise
-    except imaplib.IMAP4.error:
-        raise Refused(
-            f"the IMAP server refused the login; check notifications.imap_user and {IMAP_PASSWORD},"
-            " which may have to be an app password",
-            401,
-        ) from None
+    except imaplib.IMAP4.error as error:
+        fix = f"check notifications.imap_user and {IMAP_PASSWORD}, which may be an app password"
+        reason = _reason(error.args, password)
+        raise Refused(f"the IMAP server refused the login{reason}; {fix}", 401) from None
 
 
-def _read(connection: imaplib.IMAP4, mailbox: str) -> Unread:
-    if connection.select(_wire_name(mailbox), readonly=True)[0] != "OK":
-        raise SourceError(f"the IMAP server would not open the mailbox {quoted(mailbox)}")
-    outcome, lines = connection.search(None, "UNSEEN", "UNDELETED")
-    if outcome != "OK":
-        raise SourceError("the IMAP server would not search the mailbox")
-    numbers = sorted({int(each) for line in lines if line for each in re.findall(rb"\d+", line)})
-    if not numbers:
+def _reason(said: Sequence[object], password: str) -> str:
+    """The server's words, unless they repeat the command, and with it the password."""
+    text = " ".join(x.decode(errors="replace") if isinstance(x, bytes) else str(x) for x in said)
+    repeated = password.replace("\\", "").lower() in text.replace("\\", "").lower()
+    return "" if repeated or re.search(r'LOGIN \S+ "', text) else f" ({quoted(text, 120)})"
+
+
+def _read(connection: imaplib.IMAP4, mailbox: str, password: str) -> Unread:
+    def answer(what: str, outcome: str, lines: list[Any]) -> list[Any]:
+        if outcome != "OK":
+            cause = f"would not {what} the mailbox {quoted(mailbox)}{_reason(lines, password)}"
+            raise SourceError(f"the IMAP server {cause}")
+        return lines
+
+    size = int(answer("open", *connection.select(_wire_name(mailbox), readonly=True))[-1] or 0)
+    found: set[int] = set()
+    for first in range(1, size + 1, SEARCHED_AT_ONCE):
+        part = f"{first}:{min(size, first + SEARCHED_AT_ONCE - 1)}"
+        lines = answer("search", *connection.search(None, part, "UNSEEN", "UNDELETED"))
+        found.update(int(each) for line in lines if line for each in re.findall(rb"\d+", line))
+    if not (numbers := sorted(found)):
         return Unread(count=0, senders=[])
     newest = ",".join(map(str, numbers[-NEWEST:]))
     _, parts = connection.fetch(newest, "(BODY.PEEK[HEADER.FIELDS (FROM)])")
