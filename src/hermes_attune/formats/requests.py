@@ -68,6 +68,24 @@ def with_appended(request: Request, texts: Mapping[int, str]) -> Request:
     return {**request, _messages_key(request): messages}
 
 
+def with_removed(request: Request, indexes: Sequence[int], text: str) -> Request:
+    """A copy in which the messages of these indexes lack the text."""
+
+    def without(part: Any) -> Any:
+        if isinstance(part, dict) and isinstance(part.get("text"), str):
+            return {**part, "text": without(part["text"])}
+        if isinstance(part, list):
+            return list(map(without, part))
+        return part.replace(text, "") if isinstance(part, str) else part
+
+    if not indexes:
+        return request
+    messages = list(messages_of(request))
+    for index in indexes:
+        messages[index] = {**messages[index], "content": without(messages[index]["content"])}
+    return {**request, _messages_key(request): messages}
+
+
 def held_results(messages: Sequence[Any]) -> Iterator[tuple[str, object]]:
     """The answer to each held call, with the message that made the call."""
     caller = None

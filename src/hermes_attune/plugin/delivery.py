@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from ..core.speaker import REVIEW
 from ..formats.messages import Message, text_of
-from ..formats.requests import Request, user_texts, with_appended
+from ..formats.requests import Request, user_texts, with_appended, with_removed
 from ..formats.state_db import lineage_of
 from ..services.state import Sessions, SessionState, TurnState
 from ..store import journal
@@ -48,6 +48,8 @@ class _OwnMessage:
 
     def __init__(self, _: TurnState) -> None:
         self.place: tuple[int, str] | None = None
+        self.carriers: set[str] | None = None
+        """Checksums of the messages that had the same note in the turn's first request."""
 
 
 def deliver(state: TurnState, request: Request, session_id: str) -> Request:
@@ -55,6 +57,7 @@ def deliver(state: TurnState, request: Request, session_id: str) -> Request:
     placed, written = state.sessions.of(session_id).part(Placed), user_texts(request)
     if state.speaker.kind != REVIEW:
         _place(state, placed, written)
+        request = _without_strays(state, request, written)
     missing = {
         index: note
         for position, (index, text) in enumerate(written)
@@ -98,6 +101,20 @@ def _place(state: TurnState, placed: Placed, written: list[tuple[int, str]]) -> 
     own.place = found
     if placed.put(*found, note):
         journal.mark_delivered(state.profile.store, turn.session_id, turn.turn_id, *found)
+
+
+def _without_strays(state: TurnState, request: Request, written: list[tuple[int, str]]) -> Request:
+    """After compaction, Hermes 0.19.0 adds the note to whatever stands where its message stood."""
+    own, note = state.part(_OwnMessage), f"\n\n{state.briefing.note}"
+    if not (own.place and state.briefing.note):
+        return request
+    carriers = {at: _fingerprint(text.replace(note, "")) for at, text in written if note in text}
+    if own.carriers is None:
+        own.carriers = {own.place[1], *carriers.values()}
+    strays = [at for at, fingerprint in carriers.items() if fingerprint not in own.carriers]
+    if strays and not _locate(written, state.briefing.note, own.place[1]):
+        strays.pop()  # its own message is gone, so this is the one copy
+    return with_removed(request, strays, note)
 
 
 def _locate(written: list[tuple[int, str]], note: str, fingerprint: str) -> tuple[int, str] | None:
