@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 
@@ -49,7 +50,7 @@ class Source(BuiltInSource):
         self._origins = Origins(options, profile)
         self._logged: set[str] = set()
         self.remote = (
-            bool(options.caldav_url)
+            bool(options.caldav_url or options.public_urls)
             or not all(map(is_local, options.urls))
             or (options.google and find_script(profile.host.home) is not None)
         )
@@ -110,7 +111,8 @@ class Source(BuiltInSource):
         searched = Span(now.date(), now.date() + timedelta(SEARCHED_DAYS))
         days = (searched,) if asked.subject else asked.days
         # The registry has no older answer to a new question, so it is made from the last copy.
-        entries, problems = self._read(now, days, or_last_copy=bool(days))
+        subject = () if asked.days else tuple(asked.subject)
+        entries, problems = self._read(now, days, subject, or_last_copy=bool(days))
         caveat = f" Incomplete: {some(problems, 2)}." if problems else ""
         room, parts = turn.room - len(caveat), []
         if asked.days:
@@ -119,7 +121,7 @@ class Source(BuiltInSource):
             parts.append(found)
         room -= sum(len(part) + 1 for part in parts)
         if "schedule" in topics and (not parts or (room >= LEAST_ROOM and not asked.only_those)):
-            usual = self._read(now, or_last_copy=True)[0] if asked.days else entries
+            usual = self._read(now, or_last_copy=True)[0] if days else entries
             parts.append(agenda(usual, now, DAYS_AHEAD, room))
         return " ".join(parts) + caveat if parts else None
 
@@ -133,12 +135,14 @@ class Source(BuiltInSource):
         self,
         now: datetime,
         days: Sequence[Span] = (),
+        subject: tuple[str, ...] = (),
         *,
         or_last_copy: bool = False,
         patient: bool = False,
     ) -> tuple[list[Entry], list[str]]:
         usual = Window.around(now.timestamp())
         window = usual.reaching(days[0].first, days[-1].last) if days else usual
+        window = replace(window, subject=subject)
         wait_s = self._profile.settings().context_sources.asked_wait_s * SHARE_OF_WAIT
         listing = self._origins.read(
             window,
