@@ -39,6 +39,8 @@ class Host:
     tools: Tools | None = None
     timezone: Callable[[], str] = _no_timezone
     secrets: Callable[[str], str] | None = None
+    skips_approvals: Callable[[], bool] = bool
+    """Whether a call that is sent for approval would run unasked, as in YOLO mode."""
 
     def secret(self, name: str) -> str:
         """Read a variable: through the host if it can, else from the home's .env first."""

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from ..core.calls import Hold, ToolCall
 from ..formats.requests import Request
 from ..routing.fold.turn_router import TurnRouter
+from ..rules.checking.check import RuleCheck
 from ..services.state import TurnState
 from ..text.safe import describe_error
 
@@ -26,7 +27,7 @@ class Check(Protocol):
     def after_call(self, call: ToolCall) -> None: ...
 
 
-CHECKS: tuple[Callable[[TurnState], Check], ...] = (TurnRouter,)
+CHECKS: tuple[Callable[[TurnState], Check], ...] = (TurnRouter, RuleCheck)
 
 
 def before_request(state: TurnState, request: Request, session_id: str, model: str) -> Request:

@@ -119,6 +119,11 @@ def get_hermes_home() -> Path | None:
     return None
 
 
+@_borrow("keeping to rules in YOLO mode", "tools.approval")
+def is_approval_bypass_active() -> bool:
+    return False
+
+
 @_borrow(_PROFILES, "hermes_cli.profiles")
 def get_profile_dir(name: str) -> Path | None:
     return None

@@ -65,7 +65,8 @@ def profile_at(home: Path, context: Context) -> Profile:
 
     find_added_packages(home)
     timezone = functools.partial(configured_timezone, home)
-    host = Host(home, model, search, tools, timezone, functools.partial(secret_of, home))
+    secrets = functools.partial(secret_of, home)
+    host = Host(home, model, search, tools, timezone, secrets, compat.is_approval_bypass_active)
     return Profile.at(home, host)
 
 

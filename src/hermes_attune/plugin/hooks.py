@@ -1,6 +1,7 @@
 """The callbacks that Hermes runs during a turn."""
 
 import re
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -80,7 +81,9 @@ class Hooks:
         hold = self._verdict(hook)
         if hold is None or hold.way not in _DIRECTIVES:
             return None
-        return {"action": _DIRECTIVES[hold.way], "message": hold.text}
+        # Without a key, "allow for this session" would cover every rule for that tool.
+        key = f"attune:{zlib.crc32(hold.reason.encode(errors='replace')):08x}"
+        return {"action": _DIRECTIVES[hold.way], "message": hold.text, "rule_key": key}
 
     def around_tool_call(self, *, next_call: Next, **hook: Any) -> Any:
         """Only middleware can answer a call with something that is not an error."""

@@ -12,3 +12,5 @@ class ActiveRules:
         """In force for this turn, oldest first."""
         self.words = ""
         """The person's own words, inline code included. For a subagent, from its parent's turn."""
+        self.reply = ""
+        """The agent's last reply before those words, which a plain "yes" agrees to."""

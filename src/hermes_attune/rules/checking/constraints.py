@@ -1,28 +1,24 @@
-"""What a rule's words forbid, in a form that a tool call can be checked against."""
+"""What rules forbid, how two of them relate, and which of them a call would break."""
 
-import re
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
 
-_FORBIDDEN = re.compile(r"\b(?:never|not|don't) (?:use |run )?(npm|pnpm|yarn|pip|push|commit)\b")
+from .effects import Effects
+from .matching import Deed, allows, falls_under, keys_for, keys_of
+from .wording import ANY, Constraint, read, read_offer
 
-
-@dataclass(frozen=True)
-class Constraint:
-    target: str
-
-    def describe(self) -> str:
-        """A few words, such as `running npm`."""
-        return f"running {self.target}"
+__all__ = ["Constraint", "broken", "constraints_of", "contradict", "permits", "same"]
 
 
 def constraints_of(quote: str) -> tuple[Constraint, ...]:
     """Empty if the rule can only be repeated."""
-    return tuple(map(Constraint, _FORBIDDEN.findall(quote.lower())))
+    return read(quote).forbidden
 
 
 def same(quote: str, other: str) -> bool:
     """Both rules are checked, and forbid the same things."""
-    return bool(found := set(constraints_of(quote))) and found == set(constraints_of(other))
+    return bool(found := {*constraints_of(quote)}) and found == {*constraints_of(other)}
 
 
 def contradict(quote: str, other: str) -> bool:
@@ -32,5 +28,39 @@ def contradict(quote: str, other: str) -> bool:
 
 def permits(words: str, quote: str) -> bool:
     """A person's words ask for, or allow, something that the rule forbids."""
-    forbidden = set(constraints_of(quote)) - set(constraints_of(words))
-    return any(each.target in words.lower().split() for each in forbidden)
+    return any(_is_asked_for(each, None, words, "") for each in constraints_of(quote))
+
+
+def broken(effects: Effects, quotes: tuple[str, ...], words: str, reply: str) -> Iterator[str]:
+    """The rules that forbid something the call does. `words` answer the agent's last `reply`."""
+    index = _index(quotes)
+    deeds: list[Deed] = [*effects.runs, *effects.changes]
+    for deed in deeds:
+        for key in keys_for(deed):
+            for constraint, quote in index.get(key, ()):
+                if falls_under(deed, constraint) and not _is_asked_for(
+                    constraint, deed, words, reply
+                ):
+                    yield quote
+
+
+def _is_asked_for(constraint: Constraint, deed: Deed | None, words: str, reply: str) -> bool:
+    forbidden, wishes, agrees = read(words)
+    if constraint[:3] in [each[:3] for each in forbidden]:
+        # It is forbidden in the same breath, so only a file that is asked for by name is spared.
+        named = (each for each in wishes if each.kind not in ("run", "do") and "." in each.target)
+        whole = constraint.target == ANY
+        wishes = tuple(each for each in named if not whole or each.target.endswith((".md", ".txt")))
+    elif agrees:
+        wishes += (*read_offer(reply), Constraint("change", ANY))
+    return any(allows(wish, constraint, deed) for wish in wishes)
+
+
+@lru_cache(maxsize=32)
+def _index(quotes: tuple[str, ...]) -> dict[str, list[tuple[Constraint, str]]]:
+    index = defaultdict(list)
+    for quote in reversed(quotes):
+        for constraint in constraints_of(quote):
+            for key in keys_of(constraint):
+                index[key].append((constraint, quote))
+    return index

@@ -1,0 +1,153 @@
+"""Whether what a call does falls under a constraint, and whether the person has asked for it."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from .command import Command
+from .effects import Change, Place, Run
+from .tables import table
+from .wording import ANY, Constraint
+
+Deed = Run | Change
+_HOW = {"change": ("create", "edit", "move", "delete"), "edit": ("edit", "move", "delete")}
+
+
+def keys_of(constraint: Constraint) -> tuple[str, ...]:
+    """A deed can only fall under the constraint if it has one of these, by `keys_for`."""
+    kind, target = constraint[:2]
+    if kind == "run":
+        return (f"run {_command(target).program}",)
+    if kind == "do":
+        return (target,)
+    everything = kind == "change" and target == ANY and constraint.spared in ((), ("=prose",))
+    return _HOW.get(kind, (kind,)) + ("alter",) * everything
+
+
+def keys_for(deed: Deed) -> Iterable[str]:
+    if isinstance(deed, Change):
+        return (deed.how,)
+    return (f"run {deed.command.program}", f"run {ANY}", *sorted(deed.actions))
+
+
+def falls_under(deed: Deed, constraint: Constraint) -> bool:
+    """Given that they share a key."""
+    kind, target, having, spared = constraint
+    if isinstance(deed, Change):
+        if not _covers(target, deed) or any(_covers(each, deed) for each in spared):
+            return False
+        return all(any(each in deed.path.lower() for each in _spellings(word)) for word in having)
+    if kind == "run":
+        is_spared = (
+            _is(deed.command, each) or each.split()[0] in deed.command.via for each in spared
+        )
+        wider = (_is(_command(target), each) for each in spared)
+        if not _is(deed.command, target) or any(
+            a > b for a, b in zip(is_spared, wider, strict=True)
+        ):
+            return False
+    words = deed.words() if having else set()
+    return all(_has(words, each) for each in having)
+
+
+def allows(wish: Constraint, constraint: Constraint, deed: Deed | None = None) -> bool:
+    """The person asks for the forbidden thing itself: "push" is no leave to push by force."""
+    if wish.kind == "run":
+        asked = _run(" ".join([wish.target, *wish.having]))
+        shares = not {*keys_of(constraint)}.isdisjoint(keys_for(asked))
+        same = isinstance(deed, Change) and wish.target.split()[0] in table("actions")["writers"]
+        return same or (shares and falls_under(asked, constraint._replace(spared=())))
+    if constraint.kind == "run":
+        return wish.kind == "do" and _stands_for(constraint, wish)
+    if constraint.kind == "do":
+        if not constraint.having <= wish.having | {wish.target}:
+            return False
+        if not isinstance(deed, Run) or constraint.target in table("actions")["asked for by name"]:
+            return wish[:2] == constraint[:2]
+        if wish.kind != "do":  # "add lodash", "delete the old-ui branch"
+            return wish.target in deed.words() and constraint.target not in table("actions")["git"]
+        elsewhere = "staging" in wish.having and _has(deed.words(), "prod")
+        return wish.target in deed.actions and not elsewhere
+    if wish.kind == "do":
+        return isinstance(deed, Run) and wish.target in deed.actions
+    if constraint.kind in ("delete", "create") and wish.kind != constraint.kind:
+        return False
+    if wish.target == ANY:
+        return constraint.target == ANY and constraint.spared in ((), ("=prose",))
+    if deed is None:
+        return wish.target.strip("=/") == constraint.target.strip("=/")
+    # An unlisted word may be anything, so it has to be the very thing that is protected.
+    is_named = (
+        wish.target[0] == "=" or not wish.target.isalnum() or wish.target in constraint.target
+    )
+    return isinstance(deed, Change) and is_named and _covers(wish.target, deed)
+
+
+def _stands_for(constraint: Constraint, wish: Constraint) -> bool:
+    """ "Push it" asks for `git push`, but "install it" does not ask for `npm install`."""
+    command = _command(constraint.target)
+    has_rivals = any(command.program in each for each in list(table("programs").values())[:2])
+    if has_rivals or constraint.spared or not constraint.having <= wish.having:
+        return False
+    without_flags = Command([command.program, *command.operands]).actions()
+    return wish.target in command.actions() - (without_flags if command.flags else set())
+
+
+def _has(words: set[str], name: str) -> bool:
+    if name.startswith("=") or "*" in name or "/" in name:
+        return any(_pattern(name).search(f"/{word}/") for word in words)
+    return not words.isdisjoint(_spellings(name))
+
+
+def _spellings(name: str) -> list[str]:
+    return table("narrowing").get(name, [name.lower(), name])
+
+
+def _is(command: Command, written: str) -> bool:
+    pattern = _command(written)
+    # `python` covers `python3`, but not the other way round.
+    is_program = pattern.written in (ANY, command.written, command.program)
+    words = [each.lower().rstrip("/") for each in pattern.operands if each[:1] not in "<…"]
+    flags = [each for each in pattern.arguments if each.startswith("-")]
+    flags = [letter for each in flags for letter in _letters(each.partition("=")[0])]
+    return is_program and command.fits([*words[:1], "...", *words[1:], *flags])
+
+
+def _letters(flag: str) -> list[str]:
+    return [f"-{each}" for each in flag[1:]] if flag[1:].isalpha() and len(flag) <= 5 else [flag]
+
+
+def _covers(target: str, change: Change) -> bool:
+    if target.startswith(("~", "/")):
+        whole = posixpath.expanduser(target).rstrip("/")
+        if _pattern(whole).match(f"{change.full_path}/"):
+            return True
+    if change.scratch or target == ANY:
+        return not change.scratch
+    holds_it = change.how in ("delete", "move") and target.startswith(f"{change.path}/")
+    return holds_it or bool(_pattern(target).search(f"/{change.path}/"))
+
+
+@lru_cache(maxsize=1_024)
+def _pattern(target: str) -> re.Pattern[str]:
+    """Whole names in a path that has a slash at both ends."""
+    globs = table("files")[target[1:]] if target.startswith("=") else [target]
+    if target.isalnum():  # "billing" is also billing.py
+        globs = [target, f"{target}s", f"{target}.*"]
+    names = (each.removeprefix("./").rstrip("*").strip("/") + "*" * _open(each) for each in globs)
+    either = "|".join(re.escape(name).replace(r"\*", "[^/]*") for name in names)
+    return re.compile(f"/(?:{either})/", re.IGNORECASE)
+
+
+def _open(glob: str) -> bool:
+    return glob.endswith("*") and not glob.rstrip("*").endswith("/")
+
+
+@lru_cache(maxsize=1_024)
+def _command(written: str) -> Command:
+    return Command(written.split())
+
+
+def _run(written: str) -> Run:
+    return Run(_command(written), _command(written).actions(), "", Place())

@@ -1,0 +1,258 @@
+"""What a person's words forbid, and what they ask for. Whatever is in doubt forbids nothing."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from .clauses import THINGS, VERBS, Words, clauses_of, has, split
+from .tables import table
+from .vocabulary import Word
+
+ANY = "*"
+MAX_CHARS = 2_000
+_OFFER_CHARS = 400
+_OBJECTS = THINGS | {"unknown", "abstract", "anything", "file", "code", "narrow"}
+
+
+class Constraint(NamedTuple):
+    kind: str
+    """`run` a command, `do` an action, or `change`, `edit`, `create` or `delete` files."""
+    target: str
+    """A command, an action of commands.txt, a path, or `=` and a noun of files.txt."""
+    having: frozenset[str] = frozenset()
+    """Words that the command or the path must also have."""
+    spared: tuple[str, ...] = ()
+    """Commands or paths that it does not cover."""
+
+    def describe(self) -> str:
+        """A few words, such as `running npm`."""
+        verb = {"run": "running ", "do": "", "edit": "editing existing "}.get(self.kind)
+        verb = f"{self.kind[:-1]}ing " if verb is None else verb
+        target = self.target.lstrip("=") if self.target != ANY else "files"
+        if self.kind == "do":
+            target = table("actions").get(target, [target])[0]
+        having = f" ({', '.join(sorted(self.having))})" if self.having else ""
+        spared = ", ".join(each.lstrip("=") for each in self.spared if self.kind != "run")
+        return f"{verb}{target}{having}{f' other than {spared}' if spared else ''}"
+
+
+class Reading(NamedTuple):
+    forbidden: tuple[Constraint, ...]
+    wanted: tuple[Constraint, ...]
+    agrees: bool
+    """It opens with a yes."""
+
+
+@lru_cache(maxsize=1_024)
+def read(text: str) -> Reading:
+    forbidden: list[Constraint] = []
+    wanted: list[Constraint] = []
+    chosen: dict[str, frozenset[str]] = {}
+    paths: Words = []
+    verb, clauses = "", clauses_of(text[:MAX_CHARS])
+    for stance, words in clauses:
+        for phrase in _phrases(words, verb if stance == "forbids" else "", paths):
+            verb = _verb(phrase)
+            if stance == "forbids":
+                forbidden += _forbidden(phrase)
+            elif stance == "asks":
+                wanted += _things(phrase, sure=False)
+                forbidden += _all_else(phrase)
+                chosen |= _choices(phrase)
+        paths = [word for word in words if word.tag == "path"] or paths
+    spared = tuple(each.target for each in wanted if each.kind == "run" and each not in forbidden)
+    forbidden += _rivals(chosen, {each.target for each in forbidden} | {*spared})
+    forbidden = [each._replace(spared=spared) if each.kind == "run" else each for each in forbidden]
+    agrees = any(each.stance == "asks" and has(each.words[:2], "yes") for each in clauses[:2])
+    return Reading(tuple(dict.fromkeys(forbidden)), tuple(dict.fromkeys(wanted)), agrees)
+
+
+def read_offer(reply: str) -> list[Constraint]:
+    """What a yes to the agent's reply agrees to: whatever its last words are about."""
+    clauses = clauses_of(reply[-_OFFER_CHARS:])
+    phrases = (phrase for each in clauses for phrase in _phrases(each.words, "", []))
+    return [thing for phrase in phrases for thing in _things(phrase, sure=False)]
+
+
+def _phrases(words: Words, verb: str, paths: Words) -> Iterator[Words]:
+    """One for each item of a list, with the verb or object that the items share."""
+    items = [words] if has(words, "except", "only") else split(words, "or", "and")
+    for at, item in enumerate(items):
+        last = items[-1]
+        if not has(item, *VERBS) and not _action(item):
+            sharing = next((each for each in items[at::-1] + items if _verb(each)), [])
+            fallback = "change" if has(words, "leave") else verb
+            item = [Word(_verb(sharing) or fallback or "filler"), *item]
+        if not has(item, *_OBJECTS):
+            item = item + [word for word in last if word.tag in _OBJECTS and not _action(last)]
+        elif _action(item) and _action(last) and not has(item, "narrow"):
+            item = item + [word for word in last if word.tag == "narrow"]
+        yield item if has(item, *_OBJECTS, "yet") else item + paths
+
+
+def _forbidden(phrase: Words) -> list[Constraint]:
+    if not has(phrase, "except"):
+        return _things(phrase, sure=True)
+    at = next(at for at, word in enumerate(phrase) if word.tag == "except")
+    before, after = phrase[:at], phrase[at + 1 :]
+    if not _files(after):  # Chinese and Japanese put the word after what it spares
+        before, after = [Word(_verb(phrase))], before
+    spared = tuple(_files(after))
+    found = _things([*before, Word(_verb(phrase))], sure=True) if spared else []
+    return [each._replace(spared=spared) for each in found if each.kind not in ("run", "do")]
+
+
+def _all_else(phrase: Words) -> Iterator[Constraint]:
+    """ "Only touch src/" and "just explain" forbid by what they leave out."""
+    tags = [word.tag for word in phrase if word.tag not in ("filler", "the")]
+    if "only" in tags and "change" in tags and _files(phrase) and "abstract" not in tags:
+        yield Constraint("change", ANY, spared=tuple(_files(phrase)))
+    elif any({*tags[at : at + 2]} in ({"only", "talk"}, {"just", "talk"}) for at in range(3)):
+        yield Constraint("change", ANY)
+
+
+def _choices(phrase: Words) -> dict[str, frozenset[str]]:
+    """The programs that are to be used, each with what for."""
+    for_packages = Word("noun", "package") in phrase or Word("noun", "install") in phrase
+    if not (for_packages or has(phrase, "use", "only")):
+        return {}
+    programs = [word.text.split()[0] for word in phrase if word.tag == "command"]
+    return dict.fromkeys(programs, frozenset({"package"} if for_packages else ()))
+
+
+def _rivals(chosen: dict[str, frozenset[str]], named: set[str]) -> Iterator[Constraint]:
+    for family, members in table("programs").items():
+        for choice in chosen.keys() & members if family != "other" else ():
+            rivals = (each for each in members if each not in named and each not in chosen)
+            yield from (Constraint("run", each, chosen[choice]) for each in rivals)
+
+
+def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
+    """What a phrase is about. To be `sure`, as for a ban, every part of it must be understood."""
+    verb, action = _verb(phrase), _action(phrase)
+    nouns, commands = _texts(phrase, "noun"), _texts(phrase, "command")
+    having = frozenset(_texts(phrase, "narrow", "flag"))
+    if sure and (
+        has(phrase, "sometimes", "outcome") or (has(phrase, "abstract") and action != "send")
+    ):
+        return []
+    if any(" " in each for each in commands):
+        verb = "run"
+    if commands and verb not in ("change", "delete") and (not action or not sure or verb == "use"):
+        found = [Constraint("run", each, having) for each in commands]
+        if action and sure:
+            return [each._replace(having=having | {action}) for each in found]
+        return found + (_actions(phrase, action, having, sure) if action else [])
+    if action:
+        return _actions(phrase, action, having, sure)
+    if verb in ("change", "fix", "create", "delete") or (verb == "" and has(phrase, "code")):
+        return _changes(phrase, verb, having, sure)
+    if verb == "run" and has(phrase, "anything") and len(_texts(phrase, *_OBJECTS)) == 1:
+        return [Constraint("change", ANY)]
+    runnable = [each for each in nouns if each in table("commands")]
+    if runnable and (verb or not has(phrase, "the")):
+        named = _named(phrase, Word("noun", runnable[-1])) if sure else []
+        return [Constraint("do", runnable[-1], having | {*named})]
+    names = _texts(phrase, "name", "path") if verb else []
+    names = names or (_named(phrase, None)[:1] if verb == "run" else [])
+    flags = [Constraint("run", f"{ANY} {flag}") for flag in _texts(phrase, "flag")]
+    return [Constraint("run", name, having) for name in names] or flags
+
+
+def _actions(phrase: Words, action: str, having: frozenset[str], sure: bool) -> list[Constraint]:
+    named = _named(phrase, Word("noun", action))
+    if Word("noun", "branch") in phrase and not having:  # "the release branch"
+        named = named or ["release"] * (Word("noun", "publish") in phrase)
+    objects = [each for each in _texts(phrase, "noun") if each != action]
+    having |= {each for each in objects if each in table("narrowing") and each != "package"}
+    having |= {*_texts(phrase, "command", "name")}
+    if action == "push" and "--force" in having:
+        action, having = "force_push", having - {"--force"}
+    if action == "install" and has(phrase, "new"):
+        action = "create package"
+    if not sure:
+        return [Constraint("do", action, having | {*_texts(phrase, "unknown", "path")})]
+    if action in ("commit", "push", "stage"):
+        if files := _files([word for word in phrase if word.text not in named]):
+            return [Constraint("do", "stage", frozenset({each})) for each in files]
+        if named and not has(phrase, "to"):
+            return []  # "never commit broken code"
+    return [Constraint("do", action, having | {*named[:1]})]
+
+
+def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> list[Constraint]:
+    kind = verb if verb in ("create", "delete") else "change"
+    actions = [f"{kind} {noun}" for noun in _texts(phrase, "noun")]
+    found = [Constraint("do", each, having) for each in actions if each in table("commands")]
+    files, named = _files(phrase), _named(phrase, None) + _texts(phrase, "command")
+    if not sure:
+        # "Fix the tests" is no leave to rewrite them.
+        files = [each for each in files if (verb, each) != ("fix", "=test")]
+        files += [ANY] * (not found and not (kind == "delete" and has(phrase, "abstract")))
+        return found + [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
+    if has(phrase, "existing") and kind == "change":
+        kind = "edit"
+    if kind == "create" and not has(phrase, "new", "file") and _texts(phrase, "path", "code"):
+        kind = "change"
+    if files and not (named and has(phrase, "path")):
+        return found + [Constraint(kind, each, having | {*named}) for each in files]
+    if found or files:
+        return found
+    if len(named) == 1 and (kind != "create" or has(phrase, "file")) and verb != "fix":
+        return [Constraint(kind, named[0])]
+    if having and kind == "change" and not named:  # "don't touch production"
+        return [Constraint("do", each, having) for each in ("alter", "deploy", "restart")]
+    if named or has(phrase, "noun") or (has(phrase, "it") and not has(phrase, "yet")):
+        return []
+    if kind == "create" and not has(phrase, "file"):
+        kind = "change"
+    erasing = [Constraint("do", "erase")] * (kind == "delete" and not has(phrase, "file", "code"))
+    if kind == "delete" and has(phrase, "code"):
+        return []
+    return [Constraint(kind, ANY, having, ("=prose",) if has(phrase, "code") else ()), *erasing]
+
+
+def _verb(phrase: Words) -> str:
+    """In "make changes" and "use sed to edit", the later verb says more."""
+    verbs = [word.tag for word in phrase if word.tag in VERBS] or ["create"] * has(phrase, "new")
+    if has(phrase, "command") and {"use", "run"} & {*verbs}:
+        return "use" if "use" in verbs else "run"
+    return next(
+        (each for each in ("delete", "change", "fix", "create", *verbs) if each in verbs), ""
+    )
+
+
+def _action(phrase: Words) -> str:
+    """A word such as "push" or "deploy", unless it is a noun, as in "edit the deploy script"."""
+    runs = has(phrase, "run", "leave")
+    for before, word in zip([Word(""), *phrase], phrase, strict=False):
+        if word.tag == "noun" and word.text in table("actions")["verbs"]:
+            is_noun = before.tag in ("change", "delete", "fix") or (
+                before.tag == "the" and not runs
+            )
+            if not is_noun:
+                return word.text
+    return ""
+
+
+def _files(phrase: Words) -> list[str]:
+    if paths := _texts(phrase, "path", "name"):
+        return paths
+    nouns = [f"={each}" for each in _texts(phrase, "noun") if each in table("files")]
+    return [each for each in nouns if each != "=config"][:1] or nouns
+
+
+def _named(phrase: Words, head: Word | None) -> list[str]:
+    """Unlisted words where an object stands. The rest are taken for asides."""
+    words = [word for word in phrase if word.tag not in ("filler", "the", "existing", "new", "yet")]
+    named = []
+    for before, word, after in zip([Word(""), *words], words, [*words[1:], Word("")], strict=False):
+        follows = before.tag in VERBS or before.tag in ("to", "file") or before == head
+        leads = after.tag in ("file", "code", "object") or (after == head and before.tag != "not")
+        if word.tag == "unknown" and (follows or leads or before.text in named):
+            named.append(word.text)
+    return named
+
+
+def _texts(phrase: Words, *tags: str) -> list[str]:
+    return [word.text for word in phrase if word.tag in tags]
