@@ -14,3 +14,5 @@ class ActiveRules:
         """The person's own words, inline code included. For a subagent, from its parent's turn."""
         self.reply = ""
         """The agent's last reply before those words, which a plain "yes" agrees to."""
+        self.reply = ""
+        """The agent's last reply, which those words may answer."""

@@ -52,11 +52,12 @@ _CLOSING_ASK = re.compile(r"[a-z]|(?:Can|Could|What|How|Why|Please|Also|Make|Kee
 _INTRODUCTION_CHARS = 300
 
 
-def own_words(typed: str) -> str:
+def own_words(typed: str, *, whole: bool = False) -> str:
+    """`whole` keeps inline code, links and the middle of long prose, for quoting."""
     text = ends_of(typed)
     if "```" in text or "~~~" in text or '"""' in text:
         text = _FENCED.sub("\n\n", text)
-    if "`" in text or "://" in text:
+    if not whole and ("`" in text or "://" in text):
         text = _INLINE.sub(" ", text)
     if not text.isprintable():
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -68,7 +69,7 @@ def own_words(typed: str) -> str:
         text = _without_material(text)
     text = text.strip()
     prose = "\n".join(typed_lines(text.split("\n"))) if "\n" in text else typed_part(text)
-    if len(prose) > HEAD_CHARS + TAIL_CHARS:
+    if not whole and len(prose) > HEAD_CHARS + TAIL_CHARS:
         return f"{prose[: HEAD_CHARS - 1].rstrip()}\n{prose[-TAIL_CHARS:].lstrip()}"
     return prose
 
