@@ -101,7 +101,7 @@ def test_setup_keeps_secrets_in_env_alone_and_turns_a_failing_source_off(answer,
     feed, password = "http://127.0.0.1:9/private-abc123.ics", "p'a\"ss #w$rd\\"
     (home / ".env").write_text("OTHER=kept")
     (home / ".env").chmod(0o600)
-    _, output = answer("y", feed, "", "", password, "", "n", "n", source=["calendar"])
+    _, output = answer("y", feed, "127.0.0.1:9", "ann", password, "", "n", "n", source=["calendar"])
     profile = Profile.at(home)
     assert "calendar failed: " in output
     assert "abc123" not in output + (home / "config.yaml").read_text()
@@ -116,7 +116,7 @@ def test_setup_saves_a_files_whole_path_and_offers_the_extra(answer, home, tmp_p
     (tmp_path / "my week.ics").write_text(EMPTY_CALENDAR)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(setup.extra, "REQUIREMENTS", {"not_installed": "not-installed>=1"})
-    _, output = answer("y", "'my week.ics'", "", "", "", "", "n", source=["calendar"])
+    _, output = answer("y", "'my week.ics'", "", "", "n", source=["calendar"])
     assert "install 'not-installed>=1'?" in output
     calendar = Profile.at(home).settings().context_sources.calendar
     assert (calendar.enabled, calendar.urls) == (True, (str(tmp_path / "my week.ics"),))

@@ -12,7 +12,7 @@ from hermes_attune.core.speaker import LOCAL_SPEAKER, Speaker
 from hermes_attune.core.turn import Turn
 from hermes_attune.engine.prepare import Engine
 from hermes_attune.proactive.alerts import Audience, claim_due
-from hermes_attune.proactive.cooldowns import OfferRecord
+from hermes_attune.proactive.cooldowns import Cooldowns
 from hermes_attune.proactive.snooze import is_snoozed
 from hermes_attune.routing.cost import ledger
 from hermes_attune.routing.fold import plan
@@ -53,7 +53,7 @@ def test_version_1_keeps_what_people_chose_and_were_told(profile):
     assert all_muted(store) == [("telegram:2", "telegram:2")]
     assert is_snoozed(store, "telegram:2", SOON_AFTER)
     assert marked_wrong(store, OWNER) == {"urgency": 1}
-    assert OfferRecord.load(store, LOCAL_SPEAKER).open_kind == "stuck"
+    assert Cooldowns.load(store, LOCAL_SPEAKER).open_kind == "stuck"
     zone = zone_of(profile, OWNER.person)
     assert str(zone) == "Asia/Tokyo"
     told, new = Alert("disk:/", "Disk / is 92% full"), Alert("other", "Something new")

@@ -7,12 +7,17 @@ from typing import NamedTuple
 from ..core.speaker import Speaker
 from ..proactive.snooze import snooze
 from ..services.profile import Profile
+from ..settings.editing import SettingRefused
 from ..settings.fields import suggest
 from ..signals import feedback
 from ..store import StoreError
 from ..store.mutes import is_muted, set_muted
+from ..text.files import UnreadableFile
 from ..text.safe import quote_safe
+from .alerts import alerts, language
 from .forget import erase
+from .settings import set_from_chat
+from .sources import calendar, sources, weather
 from .timezone import timezone
 from .why import describe_last_turn
 from .wrong import wrong
@@ -39,6 +44,8 @@ def answer(profile: Profile, speaker: Speaker, arguments: str) -> str:
         return f"Only an owner can do that, in a one-to-one chat. {_standing(speaker, profile)}"
     try:
         return action.run(profile, speaker, rest)
+    except (SettingRefused, UnreadableFile) as error:
+        return f"Nothing was changed: {error}"
     except StoreError as error:
         cause = f" ({error})" if speaker.private else ""
         return f"Nothing was changed: attune's store cannot be written{cause}. Try again shortly."
@@ -114,5 +121,11 @@ ACTIONS = {
     "unmute": Action(unmute, "", "undo mute"),
     "forget": Action(_forget, "", "erase what is stored about you"),
     "timezone": Action(timezone, "[TOWN]", "set your time zone, by town, country or name"),
-    "snooze": Action(snooze, "[2h|off]", "pause offers and alerts"),
+    "snooze": Action(snooze, "[2h|off]", "pause offers, alerts and the brief"),
+    "calendar": Action(calendar, "URL|off", "read your calendar from its iCal address", True),
+    "weather": Action(weather, "PLACE|off", "know the forecast for your town", True),
+    "alerts": Action(alerts, "on|off", "be told here before an event starts", True),
+    "language": Action(language, "[NAME]", "choose the language of alerts and the brief", True),
+    "sources": Action(sources, "", "what is connected, and whether it works", True),
+    "set": Action(set_from_chat, "KEY VALUE", "change a setting; alone, it lists them", True),
 }

@@ -6,6 +6,10 @@ import sys
 from .errors import CommandError
 
 
+class InputEnded(CommandError):
+    pass
+
+
 def ask(question: str, *, hidden: bool = False) -> str:
     try:
         if hidden and sys.stdin.isatty():
@@ -13,7 +17,7 @@ def ask(question: str, *, hidden: bool = False) -> str:
         answer = input(f"{question}: ")
     except EOFError:
         print()
-        raise CommandError(
+        raise InputEnded(
             "the input ended; what was answered is saved. In a script, use `hermes attune set`"
         ) from None
     if not sys.stdin.isatty():

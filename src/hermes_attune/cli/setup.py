@@ -1,22 +1,31 @@
-"""`setup`: choose the owners, the time zone and the sources, and try each source."""
+"""`setup`: choose the owners, the time zone, the sources, alerts and routing."""
 
 import argparse
+import contextlib
 import os
 import shlex
 import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ..actions import proactive
+from ..actions.alerts import language
+from ..actions.settings import save, save_secret
 from ..actions.timezone import describe_zone, set_zone
 from ..core.speaker import LOCAL, LOCAL_SPEAKER
+from ..hermes import cron
+from ..hermes.allowed_users import allowed_users
 from ..hermes.installing import install_command, notice_installed
+from ..proactive.languages import code_of, messages_for
 from ..services.profile import Profile
-from ..settings.editing import SettingRefused, set_settings
+from ..settings.editing import SettingRefused
+from ..settings.service_sources import CALDAV_PASSWORD, IMAP_PASSWORD
 from ..settings.source_options import Question, SourceOptions
 from ..sources.calendar import extra
 from ..text.safe import without_secrets
-from .prompts import ask, confirm
+from .prompts import InputEnded, ask, confirm
 from .sources import attempt
 
 CLEAR = "-"
@@ -31,6 +40,13 @@ _OFFERS = {
     "skills": "the installed skill that fits a message",
     "recall": "quotes from your earlier conversations",
 }
+_SERVER_OF = {
+    "caldav_user": "caldav_url",
+    CALDAV_PASSWORD: "caldav_url",
+    "imap_user": "imap_url",
+    IMAP_PASSWORD: "imap_url",
+}
+"""A login is asked for only if its server was given."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +63,10 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
         _until_valid(lambda: _ask_zone(profile))
     names = [args.source] if args.source else list(_OFFERS)
     failing = [name for name in names if not _set_up(profile, name)]
+    if not args.source:
+        with contextlib.suppress(InputEnded):  # answers in a pipe may end with the sources
+            _until_valid(lambda: _ask_alerts(profile))
+            _until_valid(lambda: _ask_routing(profile))
     chosen = profile.settings().context_sources.by_name()
     print(f"\nOn: {', '.join(name for name in chosen if chosen[name].enabled) or 'no source'}.")
     if failing:
@@ -59,25 +79,26 @@ def _until_valid(step: Callable[[], None]) -> None:
     while True:
         try:
             return step()
-        except (SettingRefused, _Refused) as error:
+        except (SettingRefused, cron.CronUnavailable) as error:
             print(f"Not saved: {error}")
 
 
-class _Refused(Exception):
-    pass
-
-
 def _save(profile: Profile, key: str, value: object) -> None:
-    set_settings(profile.home / "config.yaml", {key: value})
+    save(profile, {key: value})
 
 
 def _ask_owners(profile: Profile) -> None:
     print("Private sources reach you in a terminal, and owners in their one-to-one chats.")
     now = ", ".join(profile.settings().owners) or "none"
+    allowed = {str(number): each for number, each in enumerate(allowed_users(profile.home), 1)}
+    if allowed:
+        print("Hermes already lets these in. Give the number or the id of each that is you:")
+        print("\n".join(f"  {number}. {each}" for number, each in allowed.items()))
     answer = ask(f"Owners, such as telegram:123 (/attune in a chat shows yours) [{now}]")
     if answer:
         cleared = answer.lower() in (CLEAR, "none")
-        _save(profile, "owners", [] if cleared else answer.replace(",", " ").split())
+        people = [allowed.get(each, each) for each in answer.replace(",", " ").split()]
+        _save(profile, "owners", [] if cleared else people)
 
 
 def _ask_zone(profile: Profile) -> None:
@@ -88,10 +109,44 @@ def _ask_zone(profile: Profile) -> None:
     try:
         zone = set_zone(profile, LOCAL_SPEAKER, "default" if answer == CLEAR else answer)
     except ValueError as error:
-        raise _Refused(error) from None
+        raise SettingRefused(error) from None
     print(f"Your time zone is now {zone}.")
     if len(owners) > 1:
         print("Each owner sets their own in their chat, with /attune timezone.")
+
+
+def _ask_alerts(profile: Profile) -> None:
+    settings, jobs = profile.settings(), cron.jobs()
+    was_on, brief = settings.proactive.enabled, settings.proactive.brief
+    print()
+    wanted = confirm("Send alerts (an event soon, a full disk) and offer help?", default=was_on)
+    if answer := ask(f"A daily brief at, such as 07:30 [{f'{brief:%H:%M}' if brief else 'off'}]"):
+        _save(profile, "proactive.brief", "off" if answer == CLEAR else answer)
+    if not (wanted or profile.settings().proactive.brief):
+        if was_on or jobs:
+            proactive.turn_off(profile)
+        return
+    # On Telegram, a person's id is also that of their one-to-one chat.
+    own = next((each for each in settings.owners if each.startswith("telegram:")), "")
+    now = cron.target_of(jobs[0]) if jobs else own
+    if target := ask(f"Where to: {proactive.TARGETS} [{now or 'nowhere yet'}]") or now:
+        cron.register(profile.home, proactive.checked_target(target))
+    _save(profile, "proactive.enabled", wanted)
+    spoken = messages_for(profile, LOCAL)["name"]
+    while answer := ask(f"In which language [{spoken}]"):
+        print(language(profile, LOCAL_SPEAKER, answer))
+        if code_of(answer):
+            break
+    for check in proactive.doctor_checks(profile):
+        if check.status != "ok":
+            print(f"{check.stage}: {check.detail}")
+
+
+def _ask_routing(profile: Profile) -> None:
+    print("\nRouting: `observe` only measures, `hint` names the likely tools in the note, and")
+    print("`narrow` shortens the descriptions of the other tools, so that requests cost less.")
+    if answer := ask(f"off, observe, hint or narrow [{profile.settings().routing.mode}]"):
+        _save(profile, "routing.mode", answer)
 
 
 def _set_up(profile: Profile, name: str) -> bool:
@@ -130,7 +185,9 @@ def _ask_options(profile: Profile, name: str) -> None:
     if name != "time" and profile.settings().owners:
         _until_valid(lambda: _ask_sole_owner(profile, name))
     for question in getattr(_options(profile, name), "SETUP", ()):
-        _until_valid(partial(_ask_option, profile, name, question))
+        server = _SERVER_OF.get(question.option or question.secret)
+        if not server or getattr(_options(profile, name), server):
+            _until_valid(partial(_ask_option, profile, name, question))
 
 
 def _ask_sole_owner(profile: Profile, name: str) -> None:
@@ -143,7 +200,7 @@ def _ask_sole_owner(profile: Profile, name: str) -> None:
     elif answer in owners:
         _save(profile, f"context_sources.{name}.owner", answer)
     elif answer:
-        raise _Refused("choose one of those listed")
+        raise SettingRefused("choose one of those listed")
 
 
 def _ask_option(profile: Profile, name: str, question: Question) -> None:
@@ -152,13 +209,18 @@ def _ask_option(profile: Profile, name: str, question: Question) -> None:
         now = "set" if value or profile.host.secret(question.secret) else "none"
     else:
         now = without_secrets(", ".join(value) if isinstance(value, tuple) else value) or "none"
-    answer = ask(f"{question.prompt} [{now}]", hidden=bool(question.secret))
+    hidden = bool(question.secret)
+    if question.option == "urls" and sys.stdin.isatty():  # an address is a secret; a path is not
+        hidden = not confirm("Is the calendar a file on this machine?", default=False)
+    answer = ask(f"{question.prompt} [{now}]", hidden=hidden)
     if not answer:
         return
     saved = None if answer == CLEAR else _absolute(answer) if question.option else answer
     # A file's path is no secret, and is easier to change where it can be read.
     if question.secret and (not question.option or saved is None or "://" in saved):
-        _save_secret(profile.home / ".env", question.secret, saved)
+        save_secret(profile, question.secret, saved)
+        if saved:
+            os.environ[question.secret] = saved  # where Hermes' accessor looks first
         saved = saved and f"${{{question.secret}}}"
     if question.option:
         # The list was not shown, so a new entry joins it rather than replacing it.
@@ -174,21 +236,6 @@ def _absolute(answer: str) -> str:
     if looks_like_path and os.path.exists(os.path.expanduser(path)):  # noqa: PTH110, PTH111
         return str(Path(path).expanduser().resolve())
     return answer
-
-
-def _save_secret(path: Path, variable: str, value: str | None) -> None:
-    from dotenv import set_key, unset_key
-
-    target = path.resolve()  # .env may be a link, which dotenv would replace
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.touch(mode=0o600)
-    if value is not None:
-        set_key(target, variable, value)
-        os.environ[variable] = value  # where Hermes' accessor looks first
-    else:
-        os.environ.pop(variable, None)
-        if variable in target.read_text(encoding="utf-8"):
-            unset_key(target, variable)
 
 
 def _offer_calendar_extra(home: Path) -> None:

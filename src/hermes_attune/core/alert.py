@@ -1,6 +1,7 @@
 """A fact that a source thinks worth telling its owner unasked."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,5 @@ class Alert:
     """Between the level that raises it and the level that clears it: neither news nor over."""
     subject: str = ""
     """What it is about, where a turn may match it: the working directory of a CI run."""
+    values: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The facts in `text`, as proactive/messages.toml names them, so that it can be translated."""

@@ -62,6 +62,12 @@ def _offers(context: TurnContext, sources: Sources) -> Contribution | None:
     return help_in_turn(context, sources.conditions(context), work)
 
 
+def _commands(context: TurnContext, _: Sources) -> Contribution | None:
+    from ..proactive.commands import point_to_command
+
+    return point_to_command(context)
+
+
 def _routing(context: TurnContext, _: Sources) -> Contribution | None:
     if context.settings.routing.mode == "off":
         return None
@@ -78,5 +84,6 @@ STEPS = (
     _source_step("skills"),
     _source_step("recall"),
     Step("proactive", _offers),
+    Step("commands", _commands),
     Step("routing", _routing),
 )

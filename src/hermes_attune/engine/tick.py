@@ -1,21 +1,22 @@
 """One check of the sources outside any turn. It makes no model call."""
 
-from datetime import tzinfo
+from datetime import datetime
 
-from ..core.speaker import LOCAL
+from ..core.speaker import LOCAL, ids_of
 from ..proactive import desktop
-from ..proactive.alerts import Audience, Delivery, claim_due, compose
+from ..proactive.alerts import Audience, Delivery, claim_due, compose, in_language, wants_quiet
+from ..proactive.languages import messages_for
 from ..services.profile import Profile
 from ..services.zones import zone_of
 from ..sources.gathering import Sources
+from .brief import claim_brief, write_brief
 
 TICK_ERROR = "tick_error"
 """The kind of the events that record what went wrong in a tick."""
 
 
 def local_audience(profile: Profile) -> Audience:
-    owners = [owner for owner in profile.settings().owners if owner != LOCAL]
-    return Audience(LOCAL, LOCAL, also=owners[0] if len(owners) == 1 else "")
+    return Audience(LOCAL, *ids_of(LOCAL, profile.settings().owners))
 
 
 def tick(
@@ -26,19 +27,20 @@ def tick(
     delivery: Delivery | None = None,
 ) -> str:
     """The message that is due now, or "". Raises StoreError."""
-    settings = profile.settings()
-    if not settings.proactive.enabled:
+    settings, parts = profile.settings(), []
+    if not (settings.proactive.enabled or settings.proactive.brief):
         return ""
-    findings = sources.check_alerts(audience.person, now)
-    due = claim_due(profile, findings, audience, now, _zone(profile, audience), delivery)
+    local = datetime.fromtimestamp(now, zone_of(profile, audience.person))
+    failed = bool(delivery and delivery.last_one_failed)
+    # The person chose its hour, so quiet hours and the daily cap do not hold the brief.
+    wanted = audience.person and not wants_quiet(profile, audience, now)
+    if (hour := settings.proactive.brief) and wanted and claim_brief(profile, hour, local, failed):
+        parts.append(write_brief(profile, sources, audience.person, local))
+    if settings.proactive.enabled:
+        parts.append(_alerts(profile, sources, audience, local, delivery))
     profile.store.prune(now, settings.retention_days)
-    if not due:
-        return ""
-    options = settings.context_sources.by_name()
-    ties = {options[source].owner for source, _ in due if source in options} - {""}
-    readers = [person for person in audience.people if ties <= {person}]
-    message = compose(profile, [alert for _, alert in due], readers, now)
-    if settings.proactive.desktop and not (delivery and delivery.last_one_failed):
+    message = "\n\n".join(filter(None, parts))
+    if message and settings.proactive.desktop and not failed:
         try:
             desktop.notify(message)
         except desktop.NoDesktop as error:
@@ -46,8 +48,19 @@ def tick(
     return message
 
 
-def _zone(profile: Profile, audience: Audience) -> tzinfo:
-    """The reader's own choice, under either of their ids, else the profile's."""
-    default = zone_of(profile, "")
-    zones = (zone_of(profile, person) for person in audience.people)
-    return next((zone for zone in zones if zone != default), default)
+def _alerts(
+    profile: Profile,
+    sources: Sources,
+    audience: Audience,
+    local: datetime,
+    delivery: Delivery | None,
+) -> str:
+    now, zone = local.timestamp(), zone_of(profile, audience.person)
+    findings = sources.check_alerts(audience.person, now)
+    if not (due := claim_due(profile, findings, audience, now, zone, delivery)):
+        return ""
+    options = profile.settings().context_sources.by_name()
+    ties = {options[source].owner for source, _ in due if source in options} - {""}
+    readers = [person for person in audience.people if ties <= {person}]
+    say = messages_for(profile, audience.person)
+    return compose(profile, [in_language(alert, say) for _, alert in due], readers, now)

@@ -51,8 +51,8 @@ def register(ctx: Any) -> None:
         "register_command",
         "attune",
         lazy.slash,
-        description="See, mute or erase what attune adds to your messages",
-        args_hint="[why|wrong|mute|unmute|forget|timezone|snooze]",
+        description="Set up, inspect or mute what attune adds to your messages",
+        args_hint="[help|why|mute|timezone|calendar|brief|alerts|…]",
     )
     _offer(
         ctx,

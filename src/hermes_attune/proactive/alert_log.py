@@ -18,7 +18,7 @@ Findings = Mapping[str, Sequence[Alert] | None]
 
 
 @dataclass
-class Ledger:
+class AlertLog:
     """Holds checksums and times, and no text."""
 
     watching_since: dict[str, float] = field(default_factory=dict)

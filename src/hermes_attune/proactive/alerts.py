@@ -11,7 +11,8 @@ from ..store import keys
 from ..store.mutes import all_muted
 from ..text.safe import quote_safe
 from . import outbox
-from .alert_log import ALERTS_PER_MESSAGE, Findings, Ledger, fact_of
+from .alert_log import ALERTS_PER_MESSAGE, AlertLog, Findings, fact_of
+from .languages import Messages
 from .snooze import is_snoozed
 
 MAX_ALERT_CHARS = 160
@@ -51,39 +52,43 @@ def claim_due(
     """
     settings = profile.settings().proactive
     local = datetime.fromtimestamp(now, zone)
-    hushed = local.time() in settings.quiet_hours or _wants_quiet(profile, audience, now)
+    hushed = local.time() in settings.quiet_hours or wants_quiet(profile, audience, now)
     due: list[tuple[str, Alert]] = []
 
     def decide(saved: dict[str, Any] | None) -> dict[str, Any]:
-        ledger = keys.load(Ledger, saved or {})
+        log = keys.load(AlertLog, saved or {})
         if delivery:
-            ledger.settle_last_message(undelivered=delivery.last_one_failed)
-        news = [
-            each for each in ledger.news(findings, now) if each[1].kind not in settings.disabled
-        ]
-        today = sum(
-            datetime.fromtimestamp(at, zone).date() == local.date() for at in ledger.sent_at
-        )
+            log.settle_last_message(undelivered=delivery.last_one_failed)
+        news = [each for each in log.news(findings, now) if each[1].kind not in settings.disabled]
+        today = sum(datetime.fromtimestamp(at, zone).date() == local.date() for at in log.sent_at)
         if news and not hushed and today < settings.daily_cap:
             due.extend(news[:ALERTS_PER_MESSAGE])
-            ledger.tell(due, now)
+            log.tell(due, now)
             if delivery:
-                ledger.last_message = [[source, fact_of(alert)] for source, alert in due]
-        return asdict(ledger)
+                log.last_message = [[source, fact_of(alert)] for source, alert in due]
+        return asdict(log)
 
     profile.store.update(keys.ALERT_LOG, decide, patient=True)
     return due
 
 
-def compose(profile: Profile, alerts: Sequence[Alert], people: Sequence[str], now: float) -> str:
+def in_language(alert: Alert, say: Messages) -> str:
+    """An alert that does not give its facts apart from its text keeps its own words."""
+    try:
+        return str(say[alert.kind].format_map(alert.values)) if alert.values else alert.text
+    except KeyError:
+        return alert.text
+
+
+def compose(profile: Profile, lines: Sequence[str], people: Sequence[str], now: float) -> str:
     """One message, which is kept for the next turn of each of `people`."""
-    texts = [quote_safe(alert.text, MAX_ALERT_CHARS) for alert in alerts]
+    texts = [quote_safe(line, MAX_ALERT_CHARS) for line in lines]
     for person in people:
         outbox.keep(profile.store, person, texts, now)
     return "\n".join(outbox.numbered(texts))
 
 
-def _wants_quiet(profile: Profile, audience: Audience, now: float) -> bool:
+def wants_quiet(profile: Profile, audience: Audience, now: float) -> bool:
     if (audience.person, audience.chat) in all_muted(profile.store):
         return True
     return any(is_snoozed(profile.store, person, now) for person in audience.people)

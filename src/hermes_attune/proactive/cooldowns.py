@@ -25,7 +25,7 @@ _MOST_DOUBLINGS = 10
 
 
 @dataclass
-class OfferRecord:
+class Cooldowns:
     """One person's, across their chats: an offer that was made in one is not made in another."""
 
     facts: dict[str, float] = field(default_factory=dict)
@@ -35,7 +35,7 @@ class OfferRecord:
     open_chat: str = ""
 
     @classmethod
-    def load(cls, store: Store, speaker: Speaker) -> "OfferRecord":
+    def load(cls, store: Store, speaker: Speaker) -> "Cooldowns":
         return keys.load(cls, store.get(keys.OFFERS, {}, person=speaker.person))
 
     def save(self, store: Store, speaker: Speaker) -> None:

@@ -3,11 +3,12 @@
 import html
 import os
 import shutil
-import subprocess
 import sys
 
+from ..core.errors import SourceError
+from ..services import process
+
 TITLE = "Hermes"
-TIMEOUT_S = 15
 _APPLESCRIPT = (
     "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 )
@@ -16,7 +17,7 @@ _POWERSHELL = (
     "$icon = New-Object System.Windows.Forms.NotifyIcon;"
     "$icon.Icon = [System.Drawing.SystemIcons]::Information; $icon.Visible = $true;"
     f"$icon.ShowBalloonTip(8000, '{TITLE}', $env:ATTUNE_ALERT, 'Info');"
-    "Start-Sleep 6; $icon.Dispose()"
+    "Start-Sleep 4; $icon.Dispose()"
 )
 
 
@@ -42,16 +43,8 @@ def notify(text: str, platform: str = sys.platform) -> None:
     }.get(platform, ["--", TITLE, html.escape(text, quote=False).replace("\\", "\\\\")])
     program = notifier(platform)
     try:
-        subprocess.run(
-            [program, *arguments],
-            env={**os.environ, "ATTUNE_ALERT": text},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=TIMEOUT_S,
-            check=True,
-        )
-    except subprocess.CalledProcessError as error:
-        said = error.stderr.decode("utf-8", "replace").strip()[:200]
-        raise NoDesktop(f"{program} exited with {error.returncode}: {said}") from None
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise NoDesktop(f"{program} did not run: {type(error).__name__}") from None
+        done = process.run(program, [program, *arguments], {**os.environ, "ATTUNE_ALERT": text})
+    except SourceError as error:
+        raise NoDesktop(str(error)) from None
+    if done.code:
+        raise NoDesktop(f"{program} exited with {done.code}: {done.errors.strip()[:200]}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core.alert import Alert
 from ..core.briefing import Contribution, Item, Priority
 from ..services.context import TurnContext
-from .cooldowns import OfferRecord
+from .cooldowns import Cooldowns
 from .offers import Offer, candidates
 from .outbox import unanswered
 from .repeated_errors import Work
@@ -19,35 +19,37 @@ def help_in_turn(context: TurnContext, conditions: Sequence[Alert], work: Work) 
     if not context.speaker.learns:
         return part  # with no record of who was offered what, an offer would nag
     store, speaker, now = context.store, context.speaker, context.turn.now
-    stretch = advance(context)
-    record = OfferRecord.load(store, speaker)
-    answering = record.open_chat == speaker.chat and not stretch.retried
+    session = advance(context)
+    cooldowns = Cooldowns.load(store, speaker)
+    answering = cooldowns.open_chat == speaker.chat and not session.retried
     if answering:
-        record.settle(outcome_of(context.words), now)
-        record.save(store, speaker)
+        cooldowns.settle(outcome_of(context.words), now)
+        cooldowns.save(store, speaker)
 
     def hindrance(offer: Offer) -> str:
         if offer.kind in context.settings.proactive.disabled:
             return "turned off in proactive.disabled"
-        if objection := record.objection(offer, now):
+        if objection := cooldowns.objection(offer, now):
             return objection
-        if stretch.in_deep_work:
+        if "stop" in context.signals.pushback:
+            return "they asked to stop"
+        if session.in_deep_work:
             return "never during deep work"
         if is_snoozed(store, speaker.person, now):
             return "snoozed"
         return "one offer at a time" if part.items else ""
 
-    for offer in candidates(context, conditions, stretch, work):
+    for offer in candidates(context, conditions, session, work):
         if reason := hindrance(offer):
             part.dropped.setdefault(f"offer:{offer.kind}", reason)
         else:
-            part.items.append(_item(offer, record, context))
+            part.items.append(_item(offer, cooldowns, context))
     return part
 
 
-def _item(offer: Offer, record: OfferRecord, context: TurnContext) -> Item:
+def _item(offer: Offer, cooldowns: Cooldowns, context: TurnContext) -> Item:
     def remember() -> None:
-        record.note(offer, context.speaker.chat, context.turn.now)
-        record.save(context.store, context.speaker)
+        cooldowns.note(offer, context.speaker.chat, context.turn.now)
+        cooldowns.save(context.store, context.speaker)
 
     return Item(f"offer:{offer.kind}", offer.line, Priority.OFFER, on_sent=remember)

@@ -8,7 +8,7 @@ from ..core.alert import Alert
 from ..services.context import TurnContext
 from ..text.safe import in_quotes, quote_safe
 from .repeated_errors import Work
-from .work_session import Stretch
+from .work_session import WorkSession, is_setback
 
 MEETING_WITHIN_S = 15 * 60
 LONG_JOB_S = 20 * 60
@@ -38,36 +38,36 @@ class Offer:
 
 
 def candidates(
-    context: TurnContext, conditions: Sequence[Alert], stretch: Stretch, work: Work
+    context: TurnContext, conditions: Sequence[Alert], session: WorkSession, work: Work
 ) -> Iterator[Offer]:
     def holding(kind: str) -> list[Alert]:
         return [condition for condition in conditions if condition.kind == kind]
 
-    if stretch.seconds >= LONG_JOB_S or work.tool_results >= LONG_JOB_TOOL_RESULTS:
+    if session.seconds >= LONG_JOB_S or work.tool_results >= LONG_JOB_TOOL_RESULTS:
         for meeting in holding("meeting"):
             if meeting.due and 0 < meeting.due - context.turn.now <= MEETING_WITHIN_S:
                 yield _about(meeting)
     if work.failing:
         yield from (_about(disk) for disk in holding("disk") if not disk.lingering)
-    if stuck := _stuck(context, stretch, work):
+    if stuck := _stuck(context, session, work):
         yield stuck
     if _PREOCCUPIED & context.signals.states.keys():
         return
-    if stretch.between_tasks or (stretch.task_turns >= CI_WAITS_TURNS and not work.failing):
+    if session.between_tasks or (session.task_turns >= CI_WAITS_TURNS and not work.failing):
         yield from (_about(run) for run in holding("ci") if _is_here(run, context.turn.cwd))
-    if stretch.between_tasks:
+    if session.between_tasks:
         yield from map(_about, holding("review"))
 
 
-def _stuck(context: TurnContext, stretch: Stretch, work: Work) -> Offer | None:
-    if stretch.between_tasks:
+def _stuck(context: TurnContext, session: WorkSession, work: Work) -> Offer | None:
+    if session.between_tasks:
         return None
-    enough = STUCK_REQUESTS - (stretch.seconds >= STUCK_S)
+    enough = STUCK_REQUESTS - (session.seconds >= STUCK_S)
     error, requests = work.persistent_error()
-    if min(requests, stretch.task_turns + 1) >= enough:
+    if min(requests, session.task_turns + 1) >= enough:
         return _offer("stuck", str(error), "The same error has outlasted several attempts.")
-    if stretch.setbacks >= enough and "frustration" in context.signals.states:
-        task = f"{stretch.started_at}:{stretch.turns - stretch.task_turns}"
+    if session.setbacks >= enough and is_setback(context):
+        task = f"{session.started_at}:{session.turns - session.task_turns}"
         return _offer("stuck", task, "Several attempts at this have failed.")
     return None
 

@@ -13,17 +13,18 @@ DEEP_WORK_S = 45 * 60
 
 
 @dataclass(frozen=True)
-class Stretch:
+class WorkSession:
     session: str
+    """The conversation's id."""
     started_at: float
     last_at: float
     message: int
     turns: int = 1
     task_turns: int = 0
-    """Messages since a task last ended; 0 when this one ends a task or opens the stretch."""
+    """Messages since a task last ended; 0 when this one ends a task or opens the session."""
     deep_until: float = 0.0
     setbacks: int = 0
-    """Frustrated messages in this task."""
+    """Messages in this task that were frustrated, or said that it still fails."""
     retried: bool = False
 
     @property
@@ -39,26 +40,30 @@ class Stretch:
         return self.task_turns == 0
 
 
-def advance(context: TurnContext) -> Stretch:
+def advance(context: TurnContext) -> WorkSession:
     """Count this message in, and save the result."""
     speaker, now = context.speaker, context.turn.now
     saved = context.store.get(keys.WORK_SESSION, person=speaker.person, chat=speaker.chat)
-    stretch = _following(keys.load(Stretch, saved) if saved else None, context)
+    session = _following(keys.load(WorkSession, saved) if saved else None, context)
     if "deep_work" in context.signals.states:
-        stretch = replace(stretch, deep_until=now + DEEP_WORK_S)
-    context.store.put(keys.WORK_SESSION, asdict(stretch), person=speaker.person, chat=speaker.chat)
-    return stretch
+        session = replace(session, deep_until=now + DEEP_WORK_S)
+    context.store.put(keys.WORK_SESSION, asdict(session), person=speaker.person, chat=speaker.chat)
+    return session
 
 
-def _following(last: Stretch | None, context: TurnContext) -> Stretch:
-    now, session = context.turn.now, context.turn.session_id
-    frustrated = "frustration" in context.signals.states
+def is_setback(context: TurnContext) -> bool:
+    return "frustration" in context.signals.states or "persists" in context.signals.pushback
+
+
+def _following(last: WorkSession | None, context: TurnContext) -> WorkSession:
+    now, conversation = context.turn.now, context.turn.session_id
+    setback = is_setback(context)
     message = zlib.crc32(f"{context.transcript.answered_turns}:{context.typed}".encode())
-    if last is None or last.session != session or not 0 <= now - last.last_at < BREAK_S:
-        return Stretch(session, now, now, message, setbacks=int(frustrated))
+    if last is None or last.session != conversation or not 0 <= now - last.last_at < BREAK_S:
+        return WorkSession(conversation, now, now, message, setbacks=int(setback))
     if last.message == message:
         return replace(last, last_at=now, retried=True)
-    stretch = replace(last, last_at=now, message=message, turns=last.turns + 1, retried=False)
-    if not frustrated and ("celebration" in context.signals.states or closes_a_task(context.words)):
-        return replace(stretch, task_turns=0, setbacks=0)
-    return replace(stretch, task_turns=last.task_turns + 1, setbacks=last.setbacks + frustrated)
+    session = replace(last, last_at=now, message=message, turns=last.turns + 1, retried=False)
+    if not setback and ("celebration" in context.signals.states or closes_a_task(context.words)):
+        return replace(session, task_turns=0, setbacks=0)
+    return replace(session, task_turns=last.task_turns + 1, setbacks=last.setbacks + setback)
