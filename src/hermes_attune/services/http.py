@@ -29,8 +29,7 @@ TIMEOUT_S = 8.0
 MAX_REDIRECTS = 5
 MAX_RETRY_AFTER_S = 6 * 3_600
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_HEADERS = {"User-Agent": "hermes-attune", "Accept-Encoding": "gzip"}
-_PROXY_FIX = "check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
+_HEADERS = {"User-Agent": "hermes-attune", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 _in_request = contextvars.ContextVar("attune_in_request", default=False)
 # httpx logs each URL, and httpcore each redirect's target. Hermes' own requests keep their lines.
@@ -77,12 +76,8 @@ class Reply:
     @property
     def validators(self) -> dict[str, str]:
         """The headers that make the next request conditional."""
-        pairs = (("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since"))
-        return {
-            ask: self.headers[given]
-            for given, ask in pairs
-            if given in self.headers and self.headers[given].isascii()
-        }
+        names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+        return {names[k]: v for k, v in self.headers.items() if k in names and v.isascii()}
 
 
 def same_site(home: httpx.URL, other: httpx.URL) -> bool:
@@ -121,9 +116,11 @@ class Service:
             raise SourceError(f"{self.name}'s token has characters that no token has; {self.fix}")
         silenced = _in_request.set(True)
         try:
+            bearer = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+            sent = {**_HEADERS, **(headers or {}), **bearer}
             whole = path if "://" in path else self.url.rstrip("/") + path if path else self.url
             url = httpx.URL(whole).copy_merge_params(params) if params else httpx.URL(whole)
-            reply = self._follow(method, url, {**_HEADERS, **(headers or {})}, body)
+            reply = self._follow(httpx.Request(method, url, headers=sent, content=body))
         except (httpx.HTTPError, httpx.InvalidURL, zlib.error, UnicodeError, OSError) as error:
             # Their own messages can quote the URL or a header.
             raise self._explain(error) from None
@@ -132,12 +129,9 @@ class Service:
         self._check(reply, allow)
         return reply
 
-    def _follow(
-        self, method: str, url: httpx.URL, headers: dict[str, str], body: str | None
-    ) -> Reply:
-        deadline = time.monotonic() + TIMEOUT_S
-        if self.token:
-            headers["Authorization"] = f"Bearer {self.token}"
+    def _follow(self, request: httpx.Request) -> Reply:
+        """httpx would follow a redirect with GET, and knows nothing of `trusts`."""
+        deadline, url = time.monotonic() + TIMEOUT_S, request.url
         auth: httpx.Auth | None = httpx.BasicAuth(*self.login) if self.login else None
         for _ in range(MAX_REDIRECTS + 1):
             if (self.token or self.login) and not self.trusts(httpx.URL(self.url), url):
@@ -145,7 +139,7 @@ class Service:
                     f"{self.name} points to another server ({url.scheme}, {url.host}), which was"
                     " not sent the credentials; if you trust it, use its address"
                 )
-            reply = self._send(method, url, headers, body, auth, deadline)
+            reply = self._send(request, url, auth, deadline)
             challenge = reply.headers.get("WWW-Authenticate", "").lower()
             if self.login and isinstance(auth, httpx.BasicAuth) and challenge.startswith("digest"):
                 auth = httpx.DigestAuth(*self.login)
@@ -156,43 +150,36 @@ class Service:
         raise SourceError(f"{self.name} redirected more than {MAX_REDIRECTS} times")
 
     def _send(
-        self,
-        method: str,
-        url: httpx.URL,
-        headers: Mapping[str, str],
-        body: str | None,
-        auth: httpx.Auth | None,
-        deadline: float,
+        self, first: httpx.Request, url: httpx.URL, auth: httpx.Auth | None, deadline: float
     ) -> Reply:
-        proxy, target, extensions = proxy_for(url), url, {}
+        proxy, host, left = proxy_for(url), url.raw_host.decode(), deadline - time.monotonic()
+        # A new one each time, since httpx writes a login in the address into the headers.
+        request = httpx.Request(first.method, url, headers=first.headers, content=first.content)
+        request.headers["Host"] = url.netloc.decode()
+        request.extensions["timeout"] = httpx.Timeout(max(0.05, left)).as_dict()
         if self.public_only and url.scheme in ("http", "https"):
-            host = url.raw_host.decode()
-            found = [
-                str(each[4][0]) for each in socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
-            ]
+            found = [str(each[4][0]) for each in socket.getaddrinfo(host, 0, 0, socket.SOCK_STREAM)]
             if not all(map(is_public, found)):
                 raise SourceError(f"{self.name} is on this machine or a private network")
             if not proxy:  # or a second look-up could give another address
-                target, extensions = url.copy_with(host=found[0]), {"sni_hostname": host}
-        headers = {**headers, "Host": url.netloc.decode()}
-        timeout = max(0.05, deadline - time.monotonic())
+                request.url, request.extensions["sni_hostname"] = url.copy_with(host=found[0]), host
         try:
-            client = httpx.Client(
-                verify=tls_context(), timeout=timeout, proxy=proxy, trust_env=False
-            )
-        except (ValueError, ImportError, httpx.InvalidURL):
-            raise SourceError(f"the proxy's address cannot be used; {_PROXY_FIX}") from None
-        request = client.build_request(
-            method, target, headers=headers, content=body, extensions=extensions
-        )
-        try:
-            with client, contextlib.closing(client.send(request, auth=auth, stream=True)) as answer:
+            with (
+                httpx.Client(verify=tls_context(), proxy=proxy, trust_env=False) as client,
+                contextlib.closing(client.send(request, auth=auth, stream=True)) as answer,
+            ):
                 data = self._read(answer, deadline)
-        except (httpx.ConnectError, httpx.ProxyError) as error:
-            if proxy and "CERTIFICATE" not in str(error):
-                cause = f"{self.name} cannot be reached through the proxy; {_PROXY_FIX}"
-                raise Unreachable(cause) from None
-            raise
+        except (
+            httpx.ConnectError,
+            httpx.ProxyError,
+            httpx.InvalidURL,
+            ValueError,
+            ImportError,
+        ) as e:
+            if not proxy or "CERTIFICATE" in str(e):
+                raise
+            fix = "check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
+            raise Unreachable(f"{self.name} cannot be reached through the proxy; {fix}") from None
         return Reply(self.name, answer.status_code, answer.headers, data, url)
 
     def _read(self, response: httpx.Response, deadline: float) -> bytes:

@@ -364,13 +364,6 @@ def test_skipping_old_series_unparsed_loses_nothing(
     assert [row["start"] for row in feeds.parse(text, "it", ())(window)["rows"]] == expected
 
 
-def read(bench, *parts):
-    source = source_of(bench, calendar(*parts))
-    return source._origins, source._origins.read(
-        Window.around(NOW), usual=True, or_last_copy=False, wait_s=None
-    )
-
-
 @pytest.mark.parametrize(
     ("alarms", "leads"),
     [
@@ -385,18 +378,10 @@ def read(bench, *parts):
 )
 def test_an_event_has_the_leads_of_its_own_reminders(bench, alarms, leads):
     blocks = [f"BEGIN:VALARM\n{each}\nEND:VALARM" for each in alarms]
-    _, listing = read(bench, component("Call", *AT_TEN), component("Call", *AT_TEN, *blocks))
+    text = calendar(component("Call", *AT_TEN), component("Call", *AT_TEN, *blocks))
+    listing = feeds.parse(text, "it", ())(Window.around(NOW))
     assert [each.reminders for each in in_zone(listing["rows"], UTC)] == [leads]
     assert listing["problems"] == []
-
-
-def test_a_message_is_matched_against_the_titles_that_have_been_read(bench):
-    parts = meeting("Dentist", NOW + 7_200), meeting("Budget review with Finance", NOW + 86_400)
-    origins, _ = read(bench, *parts, meeting("Haircut", NOW - 7_200))
-    assert origins.titles_in("must I leave early for the dentist's?", NOW) == ["Dentist"]
-    assert origins.titles_in("slides for the budget review", NOW) == ["Budget review with Finance"]
-    assert origins.titles_in("review this, then a haircut", NOW) == []
-    assert origins.titles_in("dentist", NOW + 86_400) == []
 
 
 def test_a_byte_that_is_not_utf_8_costs_only_its_letter(bench):

@@ -206,3 +206,13 @@ def test_a_redirect_to_a_private_address_is_refused(monkeypatch):
     ):
         Service("it", first.url, public_only=True).request()
     assert (len(first.requests), inner.requests) == (1, [])
+
+
+def test_a_login_in_an_address_does_not_follow_a_redirect():
+    with (
+        Server(lambda _: Response()) as other,
+        Server(lambda _: Response(status=302, headers={"Location": other.url})) as first,
+    ):
+        Service("it", first.url.replace("://", "://me:pw@")).request()
+    sent = [each.requests[0].headers["Authorization"] for each in (first, other)]
+    assert sent == ["Basic bWU6cHc=", None]

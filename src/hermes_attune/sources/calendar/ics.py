@@ -25,6 +25,7 @@ _CANCELLED_TITLE = re.compile(
     r"|geannuleerd|отменено|已取消|キャンセル済み) ?[:：]",
     re.I,
 )
+_TIME: Any = icalendar.vDDDTypes
 _plain = lru_cache(maxsize=8_192)(plain)
 
 
@@ -172,7 +173,7 @@ def _leads(instance: Any, start: date, end: date) -> Iterator[int]:
     for alarm in _all(instance, "X-ALARM"):
         anchor, _, written = alarm.partition(" ")
         with contextlib.suppress(ValueError, TypeError, OverflowError):  # the event still stands
-            rings: Any = icalendar.vDDDTypes.from_ical(written)
+            rings: Any = _TIME.from_ical(written)
             if not isinstance(rings, datetime):
                 rings += end if anchor == "END" else start
             yield int((start - rings).total_seconds())

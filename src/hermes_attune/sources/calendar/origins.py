@@ -14,11 +14,9 @@ from ...services.http import with_secrets
 from ...services.profile import Profile
 from ...services.threads import spawn
 from ...settings.service_sources import CALDAV_PASSWORD, CalendarOptions
-from ...text.json_fields import instant
-from ...text.keywords import keywords
 from ..response_cache import Kept, is_afresh
 from . import caldav, feeds, google
-from .entries import Listing, Row, Window, joined
+from .entries import Listing, Window, joined
 
 REFRESH_S = 300
 REDISCOVER_S = 3_600
@@ -39,13 +37,11 @@ def is_local(written: str) -> bool:
     return "://" not in written and "${" not in written
 
 
-class _Reading:
-    """One calendar being read. `name` is that of its last copy, once known."""
-
-    def __init__(self, work: Callable[["_Reading"], _Result]) -> None:
-        self.name: object = None
-        self.started = time.monotonic()
-        self.outcome: Future[_Result] = spawn(partial(work, self), "calendar")
+class _Reading(NamedTuple):
+    name: object
+    """That of its last copy."""
+    started: float
+    outcome: Future[_Result]
 
 
 class Origins:
@@ -53,19 +49,9 @@ class Origins:
         self._options, self._host, self._clock = options, profile.host, profile.store.clock
         self._kept = Kept(profile, "calendar", options.owner)
         self._lock = threading.Lock()
-        self._readings: dict[tuple[int, Window], _Reading] = {}
+        self._readings: dict[object, _Reading] = {}
         self._feed = cache(partial(feeds.Feed, emails=options.emails))
         self._files = cache(partial(feeds.Files, emails=options.emails))
-        self._titles: dict[str, tuple[set[str], float]] = {}
-
-    def titles_in(self, words: str, now: float) -> list[str]:
-        """Coming events that `words` name by half their keywords or more. Reads no calendar."""
-        said = set(keywords(words)) if self._titles else set()
-        return [
-            title
-            for title, (own, end) in self._titles.items()
-            if end >= now and not own.isdisjoint(said) and 2 * len(own & said) >= len(own)
-        ]
 
     def read(
         self, window: Window, *, usual: bool, or_last_copy: bool, wait_s: float | None
@@ -79,7 +65,7 @@ class Origins:
         def usable(results: list[_Result]) -> bool:
             return any(listing and (or_last_copy or not error) for listing, error in results)
 
-        readings = self._start(window, usual)
+        readings = [self._start(make, window, usual) for make in self._all(window, usual)]
         if not readings:
             raise SourceError(
                 "no calendar is set up; give calendar.urls or calendar.caldav_url,"
@@ -99,28 +85,22 @@ class Origins:
             if error:
                 effect = "may be out of date" if listing else "are missing"
                 whole["problems"].insert(0, f"{str(error).partition(';')[0]}, so events {effect}")
-        if usual:
-            self._note_titles(whole["rows"])
         return whole
 
-    def _note_titles(self, rows: list[Row]) -> None:
-        ends = {row["title"]: row["end"] for row in sorted(rows, key=lambda row: row["end"])}
-        known = {title: own for title, (own, _) in self._titles.items()}
-        self._titles = {
-            title: (known.get(title) or set(keywords(title)), instant(end) or 0)
-            for title, end in ends.items()
-        }
-
-    def _start(self, window: Window, usual: bool) -> list[_Reading]:
+    def _start(self, make: Callable[[], Origin], window: Window, usual: bool) -> _Reading:
         """A reading in progress is joined, so that a slow calendar is waited for only once."""
-        origins = list(self._all(window, usual))
+        try:
+            origin = make()
+        except SourceError as error:
+            (failed := Future[_Result]()).set_result((None, error))
+            return _Reading(None, 0, failed)
+        name = (origin.identity, self._options.emails, None if usual else window)
         with self._lock:
             self._readings = {key: r for key, r in self._readings.items() if not r.outcome.done()}
-            for position, make in enumerate(origins):
-                if (position, window) not in self._readings:
-                    work = partial(self._read, make, window, usual)
-                    self._readings[position, window] = _Reading(work)
-            return [self._readings[position, window] for position in range(len(origins))]
+            if name not in self._readings:
+                outcome = spawn(partial(self._read, origin, name, window), "calendar")
+                self._readings[name] = _Reading(name, time.monotonic(), outcome)
+            return self._readings[name]
 
     def _within(self, reading: _Reading, wait_s: float | None) -> _Result:
         left = None if wait_s is None else reading.started + wait_s - time.monotonic()
@@ -128,22 +108,16 @@ class Origins:
             return reading.outcome.result()
         return self._kept.last(reading.name), SourceError("one calendar is slow to answer")
 
-    def _read(
-        self, make: Callable[[], Origin], window: Window, usual: bool, reading: _Reading
-    ) -> _Result:
+    def _read(self, origin: Origin, name: object, window: Window) -> _Result:
+        last = self._kept.last(name)
         try:
-            origin = make()
-            name = reading.name = (origin.identity, self._options.emails, None if usual else window)
             # A copy from another day covers another window.
             marks = {"day": window.first.toordinal(), "stamp": origin.stamp()}
-            last = self._kept.last(name) or {}
-            same = (
-                last if marks == {"day": last.get("day"), "stamp": last.get("stamp", [])} else None
-            )
+            same = last if last and all(last.get(key) == marks[key] for key in marks) else None
             ttl = origin.ttl if same else 0
             return self._kept.get(name, ttl, lambda _: origin.load(same) | marks), None
         except SourceError as error:
-            return self._kept.last(reading.name), error
+            return last, error
 
     def _all(self, window: Window, usual: bool) -> Iterator[Callable[[], Origin]]:
         options, home = self._options, self._host.home

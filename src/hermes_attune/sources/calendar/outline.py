@@ -5,12 +5,17 @@ One bad series then costs only itself, and the years of past events in a feed co
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...core.errors import SourceError
 
 _FOLD = re.compile(r"\n[ \t]")
-_BOUNDARY = re.compile(r"^(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.I | re.M)
+_CALENDAR_MARK = re.compile(r"^(BEGIN|END):VCALENDAR[ \t]*$", re.I | re.M)
+_KINDS = "VEVENT|VTODO|VTIMEZONE"
+# A component that lacks its END runs to the next, and is reported when it fails to parse.
+_COMPONENT = re.compile(
+    rf"^(BEGIN:({_KINDS})[ \t]*(?:\n(?!(?:BEGIN|END):(?:{_KINDS})).*)*(?:\nEND:\2)?)", re.I | re.M
+)
 PARAMETERS = r'(?:;(?:"[^"\n]*"|[^":\n])*)?'
 _DAY = re.compile(rf"^(DTSTART|DTEND|DUE|RECURRENCE-ID){PARAMETERS}:(\d{{8}})", re.I | re.M)
 _OPEN_ENDED = re.compile(r"^(?:RDATE[;:]|DURATION[;:][^\n]*(?:W|\d\dD|\d{3}H))", re.I | re.M)
@@ -20,44 +25,31 @@ _IDENTIFYING = ("SEQUENCE", "LAST-MODIFIED", "DTSTART", "SUMMARY")
 _UNTIL = re.compile(r"UNTIL=(\d{8})", re.I)
 
 
-@dataclass
-class Outline:
+class Outline(NamedTuple):
     """One VCALENDAR."""
 
-    header: str = ""
-    zones: list[str] = field(default_factory=list)
-    series: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+    header: str
+    zones: list[str]
+    series: dict[tuple[str, str], list[str]]
     """The components of each kind and UID."""
 
 
 def outlines(text: str, name: str) -> Iterator[Outline]:
     """Raises SourceError for text that is no calendar, or only part of one."""
     text = _FOLD.sub("", text.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a \t\n"))
-    current: Outline | None = None
-    opened: re.Match[str] | None = None
-    seen, outside_from = False, 0
-    for boundary in _BOUNDARY.finditer(text):
-        begins, kind = boundary[1].upper() == "BEGIN", boundary[2].upper()
-        if current is None:
-            if begins and kind == "VCALENDAR":
-                current, seen, outside_from = Outline(), True, boundary.end()
-            continue
-        if opened:
-            # A component that lacks its END is filed as it is, and reported when it fails to parse.
-            closes = not begins and kind == opened[2].upper()
-            outside_from = boundary.end() if closes else boundary.start()
-            _file(current, opened[2].upper(), text[opened.start() : outside_from])
-        current.header += text[outside_from : boundary.start()].strip("\n") + "\n"
-        opened = boundary if begins and kind != "VCALENDAR" else None
-        outside_from = boundary.end()
-        if kind == "VCALENDAR" and not begins:
-            yield current
-            current = None
-    if not seen:
+    _, *parts = _CALENDAR_MARK.split(text)
+    marks = [mark.upper() for mark in parts[::2]]
+    if "BEGIN" not in marks:
         what = "a web page, not a calendar" if text[:1] == "<" else "not an iCalendar (.ics) file"
         raise SourceError(f"{name} is {what}: it has no BEGIN:VCALENDAR line")
-    if current is not None:
+    if marks[-1] != "END":
         raise SourceError(f"{name} is cut short: it has no END:VCALENDAR line")
+    for body in parts[1::2]:
+        pieces = _COMPONENT.split(body)
+        outline = Outline("".join(pieces[::3]), [], {})
+        for component, kind in zip(pieces[1::3], pieces[2::3], strict=True):
+            _file(outline, kind.upper(), component)
+        yield outline
 
 
 def value_of(name: str, text: str) -> str:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypedDict
+from urllib.parse import urlencode
 
 from ...core.errors import SourceError
-from ...services.http import Refused, Reply, Service
+from ...services.http import Refused, Service
 from ...settings.service_sources import GITHUB_TOKEN
 from ...text.json_fields import at, instant, number, records
 from ...text.phrases import plain
@@ -26,28 +25,15 @@ _EVENTS = ("push", "pull_request")
 _NO_VERDICT = ("cancelled", "skipped", "stale")
 
 Item = dict[str, Any]
+Keep = Callable[[Item], Item]
+"""Cuts an item down to what is stored."""
 Checks = dict[str, list[str]]
 """Workflows that have `failed`, are `retrying` after a failure, are `running` or have `passed`."""
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    path: str
-    query: Item
-    key: str
-    """Where the list is in the answer; empty if the answer is the list."""
-    keep: Callable[[Item], Item]
-    """Cuts an item down to what is stored."""
-    most_pages: int = MAX_PAGES
 
 
 class Listing(TypedDict):
     items: list[Item]
     complete: bool
-    pages: list[dict[str, Any]]
-    """Each with its items and validators, for the next conditional request."""
-    interval: float
-    read_at: float
 
 
 class GitHub:
@@ -55,21 +41,21 @@ class GitHub:
         fix = f"put a classic token with the repo scope in {GITHUB_TOKEN}"
         self._service = Service("GitHub", url, token=token, fix=fix, max_mb=8)
         self._kept, self._clock = kept, clock
-        self.url = url
+        self.url, self._account = url, (url, token)
 
     def unread(self) -> Listing:
-        return self._list(Endpoint("/notifications", {}, "", _notification))
+        return self._list("/notifications", {}, _notification)
 
     def review_requests(self) -> Listing:
         query = {"q": "is:pr is:open archived:false review-requested:@me", "sort": "updated"}
-        return self._list(Endpoint("/search/issues", query, "items", _pull_request))
+        return self._list("/search/issues", query, _pull_request)
 
     def checks(self, checkout: Checkout) -> Checks:
         path = f"/repos/{checkout.repository}/actions/runs"
         runs: list[Item] = []
         try:
             for query in ({"branch": checkout.branch, "event": event} for event in _EVENTS):
-                runs += self._list(Endpoint(path, query, "workflow_runs", _run, 1))["items"]
+                runs += self._list(path, query, _run, pages=1)["items"]
         except Refused as error:
             if error.status != 404:
                 raise
@@ -77,57 +63,43 @@ class GitHub:
         # A fork's pull request from a branch of the same name is listed too.
         return _verdicts([run for run in runs if not run["foreign"]])
 
-    def _list(self, endpoint: Endpoint) -> Listing:
-        account = (self._service.url, self._service.token)
-        name = (account, endpoint.path, endpoint.query)
-        found: list[Listing] = []
+    def _list(self, path: str, query: Item, keep: Keep, pages: int = MAX_PAGES) -> Listing:
+        link, read = f"{path}?{urlencode({**query, 'per_page': 50})}", list[Item]()
 
-        def read(_: object) -> None:
-            interval = (self._kept.last(name) or {}).get("interval", REFRESH_S)
-            found.append(self._kept.get(name, interval, partial(self._pages, endpoint)))
+        def follow(_: object) -> None:
+            while len(read) < pages and (url := read[-1]["next"] if read else link):
+                read.append(self._page(url, keep))
 
         # GitHub asks for one request at a time, and its limits hold for the whole account.
-        self._kept.get(account, 0, read)
-        return found[0]
-
-    def _pages(self, endpoint: Endpoint, old: Listing | None) -> Listing:
-        now, path = self._clock(), endpoint.path
-        if old and not 0 <= now - old["read_at"] < REVALIDATE_S:
-            old = None
-        known, interval = old["pages"] if old else [], float(REFRESH_S)
-        pages: list[dict[str, Any]] = []
-        while path and len(pages) < endpoint.most_pages:
-            before = known[len(pages)] if len(pages) < len(known) else {}
-            headers = _HEADERS | before.get("validators", {})
-            query = None if pages else {**endpoint.query, "per_page": 50}  # a link carries its own
-            reply = self._service.request(path, params=query, headers=headers)
-            pages.append(before if reply.status == 304 and before else _page(reply, endpoint))
-            interval = max(interval, number(reply.headers.get("X-Poll-Interval"), 0.0))
-            path = pages[-1]["next"]
+        self._kept.get(self._account, 0, follow)
         # An item can move to the next page between two requests.
-        items = {item["id"]: item for page in pages for item in page["items"]}
-        return Listing(
-            items=list(items.values()),
-            complete=not path and not any(page["partial"] for page in pages),
-            pages=pages,
-            interval=interval,
-            read_at=old["read_at"] if old else now,
-        )
+        items = {item["id"]: item for page in read for item in page["items"]}
+        complete = not read[-1]["next"] and not any(page["partial"] for page in read)
+        return Listing(items=list(items.values()), complete=complete)
 
+    def _page(self, link: str, keep: Keep) -> Item:
+        def load(old: Item | None) -> Item:
+            old = old if old and 0 <= self._clock() - old["read_at"] < REVALIDATE_S else {}
+            reply = self._service.request(link, headers=_HEADERS | old.get("validators", {}))
+            interval = max(REFRESH_S, number(reply.headers.get("X-Poll-Interval"), 0.0))
+            if reply.status == 304 and old:
+                return old | {"interval": interval}
+            body = reply.json()
+            lists = (body, at(body, "items"), at(body, "workflow_runs"))
+            if (items := next((each for each in lists if isinstance(each, list)), None)) is None:
+                raise SourceError("GitHub's answer has an unknown shape; check its address")
+            following = _NEXT.search(reply.headers.get("Link", ""))
+            return {
+                "items": [keep(each) for each in records(items) if each.get("unread", True)],
+                "next": str(reply.url.join(following[1])) if following else "",
+                "partial": bool(at(body, "incomplete_results")),
+                "validators": reply.validators,
+                "interval": interval,
+                "read_at": old.get("read_at", self._clock()),
+            }
 
-def _page(reply: Reply, endpoint: Endpoint) -> dict[str, Any]:
-    body = reply.json()
-    if not isinstance(items := at(body, endpoint.key) if endpoint.key else body, list):
-        raise SourceError(
-            "GitHub gave an answer of an unknown shape; check notifications.github_url"
-        )
-    following = _NEXT.search(reply.headers.get("Link", ""))
-    return {
-        "items": [endpoint.keep(each) for each in records(items) if each.get("unread", True)],
-        "next": str(reply.url.join(following[1])) if following else "",
-        "partial": bool(at(body, "incomplete_results")),
-        "validators": reply.validators,
-    }
+        name = (self._account, link)
+        return self._kept.get(name, (self._kept.last(name) or {}).get("interval", 0), load)
 
 
 def _notification(item: Item) -> Item:

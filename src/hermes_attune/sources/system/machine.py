@@ -4,8 +4,8 @@ import contextlib
 import time
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -21,8 +21,7 @@ SUSTAINED_S = 20
 POWER_SUPPLIES = Path("/sys/class/power_supply")
 
 
-@dataclass(frozen=True)
-class Processor:
+class Processor(NamedTuple):
     cores: float
     limited: bool
     load: float | None
@@ -30,30 +29,26 @@ class Processor:
     overloaded: bool
 
 
-@dataclass(frozen=True)
-class Memory:
+class Memory(NamedTuple):
     total: float
     percent: float
     limited: bool
     swapped: float = 0
 
 
-@dataclass(frozen=True)
-class Disk:
+class Disk(NamedTuple):
     folder: str
     percent: float
     free: int
 
 
-@dataclass(frozen=True)
-class Battery:
+class Battery(NamedTuple):
     percent: float
     plugged: bool
     seconds_left: float
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     busy: float
     busiest: list[tuple[str, int]]
     largest: list[tuple[str, int]]
@@ -102,10 +97,8 @@ class Machine:
             return None
         if battery is None or _is_a_peripherals():
             return None
-        # An unknown state is not taken for discharging.
-        return Battery(
-            battery.percent, battery.power_plugged is not False, max(0, battery.secsleft)
-        )
+        plugged = battery.power_plugged is not False  # an unknown state is not discharging
+        return Battery(battery.percent, plugged, max(0, battery.secsleft))
 
     def sample(self) -> Sample:
         """Watch for a moment. Processes are summed by name; their arguments are never passed on."""
