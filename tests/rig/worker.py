@@ -99,12 +99,13 @@ class Gateway:
         self.count = 0
 
     async def receive(self, text, source, event):
-        from gateway.platforms.base import MessageEvent
+        from gateway.platforms.base import MessageEvent, MessageType
         from gateway.session import SessionSource
 
         start = len(self.shown)
         self.count += 1
         origin = SessionSource(self.platform, **source)
+        event["message_type"] = MessageType(event.get("message_type", "text"))
         message = MessageEvent(text=text, source=origin, message_id=str(self.count), **event)
         await self.adapter.handle_message(message)
         while self.adapter._active_sessions:

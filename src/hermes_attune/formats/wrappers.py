@@ -32,7 +32,7 @@ _OBSERVED_SENDER = re.compile(r"\[[^\[\]\n|]{1,120}\|[\w@.+-]{1,64}\][ \n]")
 _INLINED_FILE = re.compile(r"\[Content of [^\]\n]{1,255}\]:\n")
 _APPENDED = re.compile(
     r"\n\n(?:--- (?:Attached Context|Context Warnings) ---|\[Image attached|\[Runtime note:"
-    r"|\[Loaded as part of the )"
+    r"|\[Loaded as part of the |\[System note: )"
 )
 _NO_TEXT = "(The user sent a message with no text content)"
 _VOICE_NOTE = re.compile(r'"([^\n]+)"(?=\n\n|\Z)')
