@@ -59,15 +59,15 @@ def _train(profile: Profile, dry_run: bool) -> str:
         model = learning.fit(earlier, lambda: progress.advance(fitting))
 
     live = {tool.name: tool for box in all_latest(profile.store) for tool in box.tools}
-    offer = ToolIndex(list(live.values())) if live else None
-    before = learning.score(later, learned.in_use(profile.home), offer)
-    after = learning.score(later, model, offer)
+    index = ToolIndex(list(live.values())) if live else None
+    before = learning.score(later, learned.in_use(profile.home), index)
+    after = learning.score(later, model, index)
     if not after.beats(before):
         verdict = "Not adopted: it is not clearly better than the model in use."
     elif dry_run:
         verdict = "It is better, and would be adopted without --dry-run."
     else:
-        learned.adopt(profile.home, learning.calibrated(model, later, offer))
+        learned.adopt(profile.home, learning.calibrated(model, later, index))
         verdict = f"Adopted, from the next message on. {_UNDO} goes back."
     heading = f"Fitted on {len(earlier):,} earlier messages, scored on {len(later):,} later ones."
     columns = f"{'':8}{'used and predicted':>24}{'false alarms':>24}"

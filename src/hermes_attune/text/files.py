@@ -43,9 +43,9 @@ def decode(data: bytes, name: str, errors: str = "strict") -> str:
 
 def create_private(path: Path) -> None:
     """Make the file if it is missing, and its folder, for their owner's eyes only."""
-    if not path.parent.is_dir():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        give_to_owner(path.parent)
+    for folder in reversed([each for each in path.parents if not each.is_dir()]):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        give_to_owner(folder)
     # An existing file is never opened: closing it would drop this process's SQLite locks.
     with contextlib.suppress(FileExistsError):
         path.touch(mode=0o600, exist_ok=False)

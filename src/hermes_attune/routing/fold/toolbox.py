@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from typing import Any
 from ...core.tool import Tool
 from ...formats import requests
 from ...formats.toolsets import TOOLSETS, builtin_name, toolset_of
+from ...services.recent import Recent
 from ...store import Store, keys
 from ...store.keys import DAY_S
 from .folding import Fold, fold
@@ -30,7 +30,6 @@ MIN_IN_LARGE_TOOLSET_CHARS = 200  # one tool of many, held by itself but seldom 
 MIN_BESIDE_CORE_CHARS = 1_500  # one such as `process`, which follows a core tool and is often used
 
 _OAUTH_PREFIX = "mcp__"
-_KEPT_IN_MEMORY = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,30 +125,17 @@ def _without_oauth_prefix(name: str) -> str:
     return name if "__" in bare else bare
 
 
-class _Known:
-    """Parsing and folding a list takes milliseconds; recognising one takes microseconds."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._lists: list[tuple[list[Any] | None, Toolbox]] = []
-
-    def by_entries(self, entries: list[Any]) -> Toolbox | None:
-        return next((toolbox for known, toolbox in self._lists if known == entries), None)
-
-    def by_digest(self, digest: str) -> Toolbox | None:
-        return next((toolbox for _, toolbox in self._lists if toolbox.digest == digest), None)
-
-    def add(self, toolbox: Toolbox, entries: list[Any] | None = None) -> Toolbox:
-        with self._lock:
-            self._lists = [(entries, toolbox), *self._lists[: _KEPT_IN_MEMORY - 1]]
-        return toolbox
-
-
-_known = _Known()
+_known: Recent[tuple[list[Any] | None, Toolbox]] = Recent(16)
+"""By digest. Parsing and folding a list takes milliseconds; recognising one, microseconds."""
 
 
 def recognise(entries: list[Any]) -> Toolbox:
-    return _known.by_entries(entries) or _known.add(Toolbox.of(entries), copy.deepcopy(entries))
+    for known, toolbox in _known.values():
+        if known == entries:
+            return toolbox
+    toolbox = Toolbox.of(entries)
+    _known.put(toolbox.digest, (copy.deepcopy(entries), toolbox))
+    return toolbox
 
 
 def remember(store: Store, toolbox: Toolbox, platform: str, retention_days: float) -> None:
@@ -166,13 +152,13 @@ def remember(store: Store, toolbox: Toolbox, platform: str, retention_days: floa
 
 
 def load(store: Store, digest: str) -> Toolbox | None:
-    if toolbox := _known.by_digest(digest):
-        return toolbox
+    if known := _known.get(digest):
+        return known[1]
     saved = store.get(keys.TOOL_LISTS + digest)
     if saved is None:
         return None
     tools = tuple(Tool(*each) for each in saved["tools"])
-    return _known.add(Toolbox(digest, tools, saved["chars"]))
+    return _known.add(digest, (None, Toolbox(digest, tools, saved["chars"])))[1]
 
 
 def latest(store: Store, platform: str) -> Toolbox | None:

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ...services.profile import data_dir
+from ...text.files import create_private
 from ...text.linear import MAX_WEIGHT, Feature, LinearModel, pack
 from ..predict.classifier import LABELS, Classification, softmax
 
@@ -127,10 +128,9 @@ def _check(learned: Learned) -> None:
 def adopt(home: Path, learned: Learned) -> None:
     """Put a model in use, and keep the one that it replaces for `undo`."""
     path = model_path(home)
-    path.parent.mkdir(parents=True, exist_ok=True)
     saved = {name: getattr(learned, name) for name in ("labels", "bias", "weights", "doubt")}
     draft = path.with_suffix(".draft")
-    draft.touch(mode=0o600)
+    create_private(draft)
     draft.write_text(json.dumps({"format": FORMAT, **saved}, separators=(",", ":")), "utf-8")
     if in_use(home):
         path.replace(_previous(path))

@@ -132,10 +132,10 @@ def _in_steps(weight: float) -> int:
     return max(-MAX_WEIGHT, min(MAX_WEIGHT, round(weight / STEP)))
 
 
-def score(examples: Sequence[Example], learned: Learned | None, offer: ToolIndex | None) -> Score:
+def score(examples: Sequence[Example], learned: Learned | None, index: ToolIndex | None) -> Score:
     credits, found, false_alarms = [], 0, 0
     for example in examples:
-        prediction = decide(example.reading, learned, offer)
+        prediction = decide(example.reading, learned, index)
         if example.used:
             hits = len(example.used & _named(prediction))
             credits.append(hits / len(example.used))
@@ -151,11 +151,11 @@ def _named(prediction: Prediction) -> set[str]:
     return {*prediction.toolsets, *(name for name in prediction.tools[:3] if not toolset_of(name))}
 
 
-def calibrated(learned: Learned, later: Sequence[Example], offer: ToolIndex | None) -> Learned:
+def calibrated(learned: Learned, later: Sequence[Example], index: ToolIndex | None) -> Learned:
     """The model with its confidence shifted to match how often it was right. No answer changes."""
     outcomes = defaultdict(list)
     for example in later:
-        answer = decide(example.reading, learned, offer)
+        answer = decide(example.reading, learned, index)
         right = answer.toolsets[0] in example.used if answer.toolsets else not example.used
         outcomes["tool" if answer.toolsets else "none"].append((logit(answer.confidence), right))
     return replace(learned, doubt={kind: _doubt(each) for kind, each in outcomes.items()})

@@ -42,12 +42,12 @@ def predict(
     return decide(shipped().read(words, history), learned, index_of(tools) if tools else None)
 
 
-def decide(reading: Classification, learned: Learned | None, offer: ToolIndex | None) -> Prediction:
+def decide(reading: Classification, learned: Learned | None, index: ToolIndex | None) -> Prediction:
     shares, habitual = learned.adjust(reading) if learned else (reading.shares, {})
     scores = _likely_toolsets(shares, learned)
     confidence = next(iter(scores.values())) if scores else _confidence(shares[0], "none", learned)
-    ranked = tools_of_toolsets(scores, reading.features, offer)
-    others = _other_tools(reading, habitual, offer)
+    ranked = tools_of_toolsets(scores, reading.features, index)
+    others = _other_tools(reading, habitual, index)
     if not scores:
         if max(others.values(), default=0.0) < _WEAK_MATCH:
             others = {}
@@ -75,11 +75,11 @@ def _confidence(share: float, kind: str, learned: Learned | None) -> float:
 
 
 def _other_tools(
-    reading: Classification, habitual: Mapping[str, float], offer: ToolIndex | None
+    reading: Classification, habitual: Mapping[str, float], index: ToolIndex | None
 ) -> dict[str, float]:
     """Tools that are not built in: by their descriptions, and by this install's use of them."""
-    found = dict(offer.catalog.rank(reading)) if offer and offer.catalog else {}
+    found = dict(index.catalog.rank(reading)) if index and index.catalog else {}
     for name, share in habitual.items():
-        if share >= _LEAST_SHARE and (offer is None or name in offer.others):
+        if share >= _LEAST_SHARE and (index is None or name in index.others):
             found[name] = 1 - (1 - found.get(name, 0.0)) * (1 - share)
     return found

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...core.tool import Tool
 from ...formats.toolsets import TOOLSETS, builtin_name, toolset_of
+from ...services.recent import Recent
 from ...text.linear import Feature, stem
 from ...text.tokens import words_of
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 MAX_TOOLS = 10
 _LATER_TOOL = 0.7
-_OFFERS_KEPT = 4
 
 _CUE_WORDS = {
     "search_files": "find search where grep which locate busca procura suche найди где 搜 找 探",
@@ -64,22 +64,18 @@ class ToolIndex:
         return Catalog(self.tools)
 
 
-_offers: list[ToolIndex] = []
+_indexes: Recent[ToolIndex] = Recent(4)
 
 
 def index_of(tools: Sequence[Tool]) -> ToolIndex:
     """Indexing takes milliseconds, and a host has few different lists."""
     wanted = tuple(tools)
-    for offer in tuple(_offers):
-        if offer.tools is wanted or offer.tools == wanted:
-            return offer
-    offer = ToolIndex(wanted)
-    _offers[:] = [offer, *_offers[: _OFFERS_KEPT - 1]]
-    return offer
+    known = (each for each in _indexes.values() if each.tools is wanted or each.tools == wanted)
+    return next(known, None) or _indexes.add(object(), ToolIndex(wanted))
 
 
 def tools_of_toolsets(
-    scores: Mapping[str, float], features: Sequence[Feature], offer: ToolIndex | None
+    scores: Mapping[str, float], features: Sequence[Feature], index: ToolIndex | None
 ) -> dict[str, float]:
     """Each toolset's likeliest tool has the toolset's score, and each later one less."""
     ranked: dict[str, float] = {}
@@ -91,7 +87,7 @@ def tools_of_toolsets(
                 *names,
             )
         for name in names:
-            live = offer.live_name.get(name) if offer else name
+            live = index.live_name.get(name) if index else name
             if live and live not in ranked:
                 ranked[live] = score
                 score *= _LATER_TOOL
