@@ -1,5 +1,6 @@
 """From a built-in source's facts to an offer or an alert, with nothing in between replaced."""
 
+import json
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,7 +11,9 @@ from hermes_attune.core.turn import Turn
 from hermes_attune.engine.prepare import Engine
 from hermes_attune.engine.tick import local_audience, tick
 from hermes_attune.services.profile import Profile
+from hermes_attune.settings.editing import set_settings
 from hermes_attune.store import Store
+from hermes_attune.text import yaml
 from rig.services.github import REPOSITORY, GitHub, pull_request, run
 from rig.services.repositories import repository
 
@@ -89,6 +92,23 @@ def test_a_full_disk_is_offered_while_a_build_fails_and_alerts_once(
     install.say("hello")
     assert "what is taking the space" in install.say("build it again", history=FAILED_BUILD)
     assert ["97%" in install.tick() for _ in range(2)] == [True, False]
+
+
+def test_built_in_alerts_come_in_hermes_display_language(install, github, clone, home, monkeypatch):
+    import psutil
+
+    usage = psutil.disk_usage("/")._replace(total=100e9, used=97e9, free=3e9, percent=97.0)
+    monkeypatch.setattr(psutil, "disk_usage", lambda path: usage)
+    set_settings(home / "config.yaml", {"context_sources.system": True})
+    config = yaml.load((home / "config.yaml").read_text()) | {"display": {"language": "de"}}
+    (home / "config.yaml").write_text(json.dumps(config))
+    github.runs = [run("tests", "failure")]
+    later = f"{datetime.fromtimestamp(install.now + 3_600, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    github.review_requests = [pull_request(2, "Add retries", later)]
+    install.say("hello", cwd=clone)
+    message = install.tick()
+    assert "ist zu 97% voll." in message and f"in {REPOSITORY} fehl: tests." in message
+    assert 'erbeten: "Add retries".' in message
 
 
 def test_a_near_meeting_in_a_long_job_gets_a_checkpoint(install, configure, tmp_path):

@@ -96,6 +96,7 @@ class Source(BuiltInSource):
                 f"Your headset has read high {wording.spoken(name)} for at least 10 minutes.",
                 kind=_ALERT_KINDS[name],
                 lingering=spell["score"] < streaks.HIGH,
+                values={"minutes": "10"},
             )
             for name, spell in self._spells(headset, now).items()
             if name in _ALERT_KINDS and streaks.is_sustained(spell)

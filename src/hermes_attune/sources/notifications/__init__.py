@@ -47,6 +47,7 @@ class Source(BuiltInSource):
                 f"Your review is requested on {each['id']}: {quoted(each['title'])}.",
                 kind="review",
                 since=each["updated"],
+                values={"id": each["id"], "title": quoted(each["title"])},
             )
             for each in github.review_requests()["items"]
         ]
@@ -99,4 +100,6 @@ def _ci_alerts(checkout: Checkout, checks: Checks, directory: str) -> list[Alert
         return []
     text = sentences(wording.checks(checkout, {**checks, "failed": failing}, asked=False)) or ""
     key = f"ci:{checkout.repository}:{checkout.branch}"
-    return [Alert(key, text, kind="ci", lingering=not checks["failed"], subject=directory)]
+    values = {"branch": checkout.branch, "repository": checkout.repository, "failed": failing[0]}
+    lingering = not checks["failed"]
+    return [Alert(key, text, "ci", lingering=lingering, subject=directory, values=values)]

@@ -53,6 +53,7 @@ def _alert(given: object) -> Alert:
         due=_seconds(field("due")),
         lingering=bool(field("lingering")),
         subject=str(field("subject") or ""),
+        values=given.values if isinstance(given, Alert) else {},
     )
 
 

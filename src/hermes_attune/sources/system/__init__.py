@@ -71,6 +71,7 @@ class Source(BuiltInSource):
                 sentences(_disk(disk)) or "",
                 kind="disk",
                 lingering=disk.percent < full,
+                values={"folder": plain(disk.folder), "percent": f"{disk.percent:.0f}"},
             )
             for disk in self.machine.disks(self._folders)
             if disk.percent >= full - DISK_BAND
@@ -78,7 +79,8 @@ class Source(BuiltInSource):
         battery = self.machine.battery()
         if battery and _drained_to(battery, low + BATTERY_BAND):
             text = sentences(_battery(battery)) or ""
-            alerts.append(Alert("battery", text, kind="battery", lingering=battery.percent > low))
+            values, lingering = {"percent": f"{battery.percent:.0f}"}, battery.percent > low
+            alerts.append(Alert("battery", text, "battery", lingering=lingering, values=values))
         return alerts
 
 
