@@ -50,12 +50,16 @@ def test_an_mcp_source_arrives_and_only_the_agents_own_failures_lock_it_out(fres
     assert "42 bolts" in after_ours
     assert "42 bolts" not in after_its_own and "MCP server 'my-stock'" in after_its_own
 
-    hermes.restart()
+    hermes.execute("from tools.mcp_tool import _reset_server_error as reset; reset('my-stock')")
     source = {"mcp": "my-stock", "tool": "count", "arguments": {"item": "bolts"}}
-    hermes.set(context_sources={"custom": [source | {"name": "stock", "topics": ["bolts"]}]})
-    assert "42 bolts" in hermes.run("attune", "sources", "--try", "stock").stdout
+    custom = [source | {"name": "stock", "topics": ["stock"]}]
+    patient = {"asked_wait_s": 10, "unasked_wait_s": 10}
+    hermes.set(
+        signals={"topics": {"stock": ["bolts"]}}, context_sources={"custom": custom} | patient
+    )
     hermes.say("how many bolts do we have?")
     assert "42 bolts" in hermes.last_note
+    assert "42 bolts" in hermes.run("attune", "sources", "--try", "stock").stdout
 
 
 def test_a_secret_comes_from_its_own_profile(hermes, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from hermes_attune.signals.nudges import NUDGES
 from hermes_attune.store import keys
 from rig.environment import snapshot_repository, stock_python
-from rig.hermes import Hermes
+from rig.hermes import NEWER, Hermes
 
 ANGRY = "this stupid thing still won't compile, I've been at this for hours"
 
@@ -41,10 +41,14 @@ def assert_the_nudge_arrives(rig):
     assert rig.refused == []
 
 
+@pytest.mark.both_hermes
 def test_a_plain_clone_works_and_its_cron_launcher_does_too(stock, repository):
     clone = stock.home / "plugins" / "hermes-attune"
     subprocess.run(["git", "clone", "-q", repository, clone], check=True)
-    stock.run("plugins", "enable", "attune", "--no-allow-tool-override")
+    if NEWER:  # where `plugins enable` downloads Hermes' own uv and Python
+        stock.configure({"plugins": {"enabled": ["attune"]}})
+    else:
+        stock.run("plugins", "enable", "attune", "--no-allow-tool-override")
     assert_the_nudge_arrives(stock)
 
     stock.run("attune", "proactive", "on", "--deliver", "local")
@@ -59,6 +63,25 @@ def test_a_plain_clone_works_and_its_cron_launcher_does_too(stock, repository):
     done = subprocess.run(launcher, env=stock.env, capture_output=True, check=True)
     assert (done.stdout, done.stderr) == (b"", b"")
     assert not (stock.home / "attune" / "launcher.log").exists()
+
+
+@pytest.mark.newer_hermes
+def test_a_clone_passes_the_install_scan_the_catalogs_checks_and_doctor(stock, repository):
+    clone = stock.home / "plugins" / "attune"
+    subprocess.run(["git", "clone", "-q", repository, clone], check=True)
+    report = json.loads(stock.run("plugins", "validate", clone, "--json").stdout)
+    details = {check["name"]: check["detail"] for check in report["checks"]}
+    # Installed from a wheel, Hermes takes every package beside it for a private module of its own.
+    assert report["ok"] and all(each.startswith("private core") for each in report["warnings"])
+    assert details["security scan"] == "safe"
+    assert details["python dependencies"].startswith("external")  # so the install asks nothing
+
+    stock.configure({"plugins": {"enabled": ["attune"]}})
+    assert subprocess.run([stock.python, "-c", "import yaml"], capture_output=True).returncode
+    printed = stock.run("attune", "doctor", "--wire").stdout
+    for stage in ("hermes", "plugin", "wire note", "wire prefix", "wire folding"):
+        assert f"ok    {stage}" in printed
+    assert stock.refused == []
 
 
 def test_hermes_plugins_install_works_and_gives_one_thing_to_try(stock, repository):

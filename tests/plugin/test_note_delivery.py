@@ -28,6 +28,8 @@ def register(ctx):
     ctx.register_middleware("llm_request", lambda request, **_: {"request": {**request, "seed": 7}})
 """
 
+pytestmark = pytest.mark.both_hermes
+
 
 def entries(rig):
     return journal.since(rig.profile().store, 0)
@@ -61,7 +63,7 @@ def test_the_note_arrives_after_an_interrupted_turn(hermes):
     hermes.say("fix the build", interrupt=True)
     hermes.say(ANGRY)
     assert hermes.last_message.count(NUDGE) == 1
-    assert "Local time" in hermes.last_note
+    assert "".join(user_texts(hermes.requests[-1])).count("Local time") == 1
     assert entries(hermes)[-1].delivered
     hermes.say(CALM)
     assert_prefix_is_stable(hermes.requests[-2:])
@@ -99,7 +101,7 @@ def test_automated_turns_are_left_alone(hermes, platform):
     assert entries(hermes) == []
 
 
-def test_a_background_review_gets_no_note_and_is_told_not_to_keep_the_old_one(hermes):
+def test_a_background_review_gets_no_note_and_sees_that_the_old_nudge_was_passing(hermes):
     hermes.say(ANGRY)
     hermes.execute(
         f"agents[{hermes.session!r}]._spawn_background_review("
@@ -108,7 +110,7 @@ def test_a_background_review_gets_no_note_and_is_told_not_to_keep_the_old_one(he
     )
     outburst, review_prompt = user_texts(hermes.requests[-1])
     assert notes_in(review_prompt) == []
-    assert "memor" in notes_in(outburst)[0]
+    assert "For this message only" in notes_in(outburst)[0]
     assert len(entries(hermes)) == 1
 
 
@@ -135,7 +137,7 @@ def test_a_branch_keeps_a_note_that_had_to_be_put_back(hermes):
     hermes.chat(ANGRY)
     hermes.chat("/branch")
     hermes.chat(CALM)
-    assert NUDGE in user_texts(hermes.requests[-1])[0]
+    assert "".join(user_texts(hermes.requests[-1])[:-1]).count(NUDGE) == 1
     assert_prefix_is_stable(hermes.requests[-2:])
 
 
@@ -210,7 +212,8 @@ def test_each_profile_of_one_process_has_its_own_settings_and_store(hermes, tmp_
     work = tmp_path / "profiles" / "work"
     work.mkdir(parents=True)
     own = {"signals": {"custom": {"x": {"patterns": ["list"], "nudge": "Work profile."}}}}
-    config = {**hermes.config, "plugins": {"entries": {"attune": {"settings": own}}}}
+    plugins = {"enabled": ["attune"], "entries": {"attune": {"settings": own}}}
+    config = {**hermes.config, "plugins": plugins}
     (work / "config.yaml").write_text(json.dumps(config))
     hermes.say(CALM)
     hermes.execute(

@@ -55,6 +55,7 @@ def gateway(hermes):
     attune(hermes, "proactive", "off")
 
 
+@pytest.mark.both_hermes
 def test_cron_delivers_an_alert_once_with_no_model_call_and_it_can_be_answered(gateway, tmp_path):
     gateway.configure(TELEGRAM)
     gateway.set(context_sources=calendar_of(tmp_path / "work.ics", "Budget", "Roadmap"))
@@ -73,6 +74,7 @@ def test_cron_delivers_an_alert_once_with_no_model_call_and_it_can_be_answered(g
     assert gateway.refused == []
 
 
+@pytest.mark.both_hermes
 def test_on_and_off_are_safe_to_repeat(gateway):
     for target in ("telegram:5", "Telegram:1", "telegram:1"):
         assert attune(gateway, "proactive", "on", "--deliver", target)[0] == 0
@@ -92,6 +94,7 @@ def test_a_chat_that_is_not_the_owners_alone_is_warned_about(gateway, target):
     assert "no gateway is running" in printed
 
 
+@pytest.mark.both_hermes
 def test_an_unknown_target_changes_nothing(gateway):
     code, printed = attune(gateway, "proactive", "on", "--deliver", "telegarm")
     assert code == 1 and 'cannot deliver to "telegarm"' in printed

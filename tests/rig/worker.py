@@ -90,6 +90,7 @@ class Gateway:
                 shown[int(message_id)] = content
                 return SendResult(success=True, message_id=message_id)
 
+        os.environ["HERMES_EXEC_ASK"] = "1"  # as `hermes gateway` does
         discover_plugins()
         self.platform = Platform.TELEGRAM
         self.runner = GatewayRunner()

@@ -27,6 +27,8 @@ def read_call(entry: object) -> ToolCall | None:
     if not isinstance(entry, Mapping) or not isinstance(function, Mapping):
         return None
     name, arguments = function.get("name"), fields_of(function.get("arguments"))
+    if name == _BRIDGE and isinstance(calls := arguments.get("calls"), list) and len(calls) == 1:
+        arguments = fields_of(calls[0])  # as newer Hermes has it
     if name == _BRIDGE and isinstance(arguments.get("name"), str):
         name, arguments = arguments["name"], fields_of(arguments.get("arguments"))
     if not (name and isinstance(name, str)):

@@ -44,12 +44,26 @@ TOOLSETS: Mapping[str, tuple[str, ...]] = {
 }
 """Each toolset's tools in Hermes 0.19.0, the most generally useful first."""
 
-RENAMED = {"todo_list": "todo", "cronjob_manage": "cronjob", "process_manage": "process"}
-"""Names in later versions of Hermes, with the 0.19.0 name of each."""
+RENAMED = {
+    "todo_list": "todo",
+    "cronjob_manage": "cronjob",
+    "process_manage": "process",
+    "browser_exec": "browser_navigate",
+    "desktop_project": "project_list",
+}
+"""Tools of later versions of Hermes, with the 0.19.0 tool that each takes the place of."""
+BRIDGE = frozenset({"tool_search", "tool_describe", "tool_call"})
+"""How the model reaches the tools that Hermes defers. Hermes itself tells it about those."""
 
 # Over Anthropic's OAuth every name is sent with this in front.
 _WIRE_PREFIX = "mcp__"
-_TOOLSET_OF = {name: toolset for toolset, names in TOOLSETS.items() for name in names}
+_TOOLSET_OF = {name: toolset for toolset, names in TOOLSETS.items() for name in names} | {
+    # Added by later versions.
+    "browser_vault": "browser",
+    "kanban_request_changes": "kanban",
+    "kanban_request_review": "kanban",
+    "kanban_schedule": "kanban",
+}
 
 
 def builtin_name(tool_name: str) -> str:

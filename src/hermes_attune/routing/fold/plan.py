@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
+from ...formats.toolsets import toolset_of
 from ...settings.routing import RoutingSettings
 from ...store import Store, keys
 from ...store.keys import DAY_S
@@ -59,11 +60,12 @@ def expected_tools(
     likely = likely_toolsets(prediction)
     # A message that needs `skill_view` rarely needs `skill_manage`, which is in the same toolset.
     entire = [name for name in likely if not has_core(name)]
+    # When the likely toolset is deferred or off, the best that is listed is only a long shot.
+    best = [name for name in prediction.tools[:1] if toolset_of(name) in (None, *likely)]
     return [
         tool.name
         for tool in toolbox.tools
-        if tool.name in prediction.tools[:1]
-        or group_of(tool.name) in (likely if is_core(tool.name) else entire)
+        if tool.name in best or group_of(tool.name) in (likely if is_core(tool.name) else entire)
     ]
 
 

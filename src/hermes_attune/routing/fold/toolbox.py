@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core.tool import Tool
 from ...formats import requests
-from ...formats.toolsets import TOOLSETS, builtin_name, toolset_of
+from ...formats.toolsets import BRIDGE, TOOLSETS, builtin_name, toolset_of
 from ...services.recent import Recent
 from ...store import Store, keys
 from ...store.keys import DAY_S
@@ -19,7 +19,7 @@ from .folding import Fold, fold
 CORE = frozenset(
     {"terminal", "read_file", "write_file", "patch", "search_files", "clarify", "memory"}
     | {"skill_view", "web_search", "web_extract"}
-    | {"tool_search", "tool_describe", "tool_call"}  # Hermes' bridge to its deferred tools
+    | BRIDGE
 )
 MAX_COMPANION_CHARS = 6_000
 """A toolset's manuals come together up to this size, which costs less than a second held call."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
 from ...formats.state_db import Conversation
-from ...formats.toolsets import toolset_of
+from ...formats.toolsets import BRIDGE, toolset_of
 from ...text.linear import MAX_WEIGHT, probability
 from ..predict.classifier import LABELS, Classification, logit, shipped, softmax
 from ..predict.prediction import Prediction, decide
@@ -22,7 +22,6 @@ _LATER_SHARE = 0.25
 _MAX_KEYS = 2_000
 _MAX_OWN_TOOLS = 24
 _MIN_USES = 3
-_BRIDGE = {"tool_search", "tool_describe"}  # looking for a tool is not using it
 _RATE, _BIAS_RATE, _DECAY = 1.2, 0.05, 0.002
 
 
@@ -56,7 +55,7 @@ def examples_of(conversation: Conversation) -> Iterator[Example]:
                 exchange.typed, conversation.exchanges[max(0, position - 3) : position]
             )
             used = frozenset(toolset_of(name) or name for name in exchange.tools)
-            yield Example(conversation.session_id, reading, used - _BRIDGE)
+            yield Example(conversation.session_id, reading, used - BRIDGE)
 
 
 def split(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...core.tool import Tool
-from ...formats.toolsets import TOOLSETS, builtin_name, toolset_of
+from ...formats.toolsets import BRIDGE, TOOLSETS, builtin_name, toolset_of
 from ...services.recent import Recent
 from ...text.linear import Feature, stem
 from ...text.tokens import words_of
@@ -46,7 +46,7 @@ class ToolIndex:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self.tools = tuple(tools)
         self.live_name = {builtin_name(t.name): t.name for t in tools if toolset_of(t.name)}
-        self.others = {tool.name: tool for tool in tools if not toolset_of(tool.name)}
+        self.others = {t.name: t for t in tools if not toolset_of(t.name) and t.name not in BRIDGE}
 
     @cached_property
     def catalog(self) -> "Catalog | None":
