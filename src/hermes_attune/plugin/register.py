@@ -16,7 +16,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from operator import attrgetter
 from typing import Any
 
@@ -45,7 +45,7 @@ def register(ctx: Any) -> None:
         logger.warning("attune: %s", ISOLATED)
     else:
         for kind, method in MIDDLEWARE.items():
-            _offer(ctx, "register_middleware", kind, partial(lazy.call, method))
+            _offer(ctx, "register_middleware", kind, lazy.callback(method))
     _offer(
         ctx,
         "register_command",
@@ -101,15 +101,24 @@ class _LazyHooks:
         self._hooks: object = None
         self._lock = threading.Lock()
 
-    def call(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
-        return attrgetter(method)(self._hooks or self._load())(*args, **kwargs)
+    def callback(self, method: str) -> Callable[..., Any]:
+        find = attrgetter(method)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return find(self._hooks or self._load())(*args, **kwargs)
+
+        call.__name__ = f"attune.{method}"
+        return call
 
     def hook(self, method: str) -> Callable[..., Any]:
+        callback = self.callback(method)
+
+        @wraps(callback)
         def call(**hook: Any) -> Any:
             if method == "slash.note_sender" and _is_isolated():
                 hook = {}  # a command would not run in this context, and must not find its sender
             try:
-                return self.call(method, **hook)
+                return callback(**hook)
             except Exception as error:  # or newer Hermes would block the tool
                 logger.warning("attune: %s failed", method, exc_info=True)
                 if method == "before_turn":
@@ -118,12 +127,11 @@ class _LazyHooks:
                     failures.record(error)
                 return None
 
-        call.__name__ = f"attune.{method}"
         return call
 
     def slash(self, arguments: str = "") -> str:
         try:
-            answer: str = self.call("slash.handle", arguments)
+            answer: str = self.callback("slash.handle")(arguments)
         except Exception as error:
             from ..hermes import failures
 
