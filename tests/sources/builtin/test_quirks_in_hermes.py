@@ -12,7 +12,8 @@ from rig.services.github import GitHub, pull_request
 from rig.services.imap import Imap
 from rig.services.server import Response, Server
 
-NO_PROXY = "localhost,127.0.0.1,[::1],fd07:b51a:cc66::/64"
+# With `[::1]` in it, Hermes 0.19.0 cannot reach its own model, so that is tested outside Hermes.
+NO_PROXY = "localhost,127.0.0.1,192.168.0.0/16,*.local"
 
 
 @pytest.fixture
