@@ -27,6 +27,8 @@ def clauses_of(text: str) -> list[Clause]:
             continue  # whether the tests pass does not show in a call
         parts = list(_parts(statement))
         for number, words in enumerate(parts):
+            if has(words, "before"):  # "explain before you edit"
+                words = [Word("ask") if each.tag == "brief" else each for each in words]
             if has(words, "ask"):
                 earlier = [each.words for each in found[-1:] if each.stance == "tells"]
                 later = [each for each in parts[number + 1 :][:1] if has(each[:1], "if")]
@@ -81,7 +83,7 @@ def _condition(words: Words) -> tuple[Words, Words]:
 
 def _with_asking(words: Words, neighbours: list[Words]) -> Clause:
     """ "Ask before pushing" and "never push unasked" forbid. "Push without asking" does not."""
-    tags = [word.tag for word in words if word.tag not in ("filler", "to", "the", "at")]
+    tags = [word.tag for word in words if word.tag not in ("filler", "to", "the", "at", "before")]
     negations = [at for at, tag in enumerate(tags) if tag in _NEGATIONS or "without" in tag]
     waived = len(negations) == 1 and abs(negations[0] - tags.index("ask")) == 1
     parts = sorted(_condition(words), key=lambda part: has(part, "ask"))
@@ -112,7 +114,7 @@ def _plain(words: Words) -> Iterator[Clause]:
         before, after = main[:negation], main[negation + 1 :]
         if has(after, *THINGS, "anything") and has(before, *THINGS) and has(before, *VERBS):
             yield from (Clause("asks", before), Clause("forbids", after))
-        elif not has(after[:1], "unknown") or has(after, *THINGS, *VERBS):
+        elif not (before and has(after[:1], "unknown")) or has(after, *THINGS, *VERBS):
             is_subject = has(after, *VERBS) and has(after, *THINGS)
             kept = [each for each in before if each.tag != "unknown" or not has(after, *THINGS)]
             yield Clause("forbids", main[negation:] if is_subject else kept + main[negation:])

@@ -86,10 +86,10 @@ def _in_backticks(code: str) -> list[Word]:
 
 
 def _unlisted(piece: str) -> Word:
-    if piece.startswith("-"):
+    if piece.startswith("-") and piece.strip("-"):
         return Word("flag", piece)
     if _PATH.search(piece):
-        return Word("path", piece)
+        return Word("path" if piece.strip("/*_") else "or", piece)
     is_aside = piece.endswith(("ly", "mente")) or not piece[0].isalpha() or "ぁ" <= piece <= "ん"
     return Word("filler" if is_aside else "unknown", piece.lower())
 

@@ -11,6 +11,7 @@ from .vocabulary import Word
 ANY = "*"
 MAX_CHARS = 2_000
 _OFFER_CHARS = 400
+_ASIDES = frozenset({"filler", "the", "existing", "new", "yet", "leave", "light", "before"})
 _OBJECTS = THINGS | {"unknown", "abstract", "anything", "file", "code", "narrow"}
 
 
@@ -53,6 +54,8 @@ def read(text: str) -> Reading:
     for stance, words in clauses:
         for phrase in _phrases(words, verb if stance == "forbids" else "", paths):
             verb = _verb(phrase)
+            if verb == "use" and has(phrase, "command") and stance == "asks":
+                verb = "run"  # in "use go test, not ginkgo", the second is a program too
             if stance == "forbids":
                 forbidden += _forbidden(phrase)
             elif stance == "asks":
@@ -79,7 +82,10 @@ def _phrases(words: Words, verb: str, paths: Words) -> Iterator[Words]:
     items = [words] if has(words, "except", "only") else split(words, "or", "and")
     for at, item in enumerate(items):
         last = items[-1]
-        if not has(item, *VERBS) and not _action(item):
+        action = _action(items[at - 1]) if at else ""
+        if action and not has(item, *VERBS, "noun", "command"):  # "push to main or develop"
+            item = items[at] = [Word("noun", action), Word("to"), *item]
+        elif not has(item, *VERBS) and not _action(item):
             sharing = next((each for each in items[at::-1] + items if _verb(each)), [])
             fallback = "change" if has(words, "leave") else verb
             item = [Word(_verb(sharing) or fallback or "filler"), *item]
@@ -104,7 +110,7 @@ def _forbidden(phrase: Words) -> list[Constraint]:
 
 def _all_else(phrase: Words) -> Iterator[Constraint]:
     """ "Only touch src/" and "just explain" forbid by what they leave out."""
-    tags = [word.tag for word in phrase if word.tag not in ("filler", "the")]
+    tags = [word.tag for word in phrase if word.tag not in (*_ASIDES, "brief")]
     if "only" in tags and "change" in tags and _files(phrase) and "abstract" not in tags:
         yield Constraint("change", ANY, spared=tuple(_files(phrase)))
     elif any({*tags[at : at + 2]} in ({"only", "talk"}, {"just", "talk"}) for at in range(3)):
@@ -138,6 +144,10 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
         return []
     if any(" " in each for each in commands):
         verb = "run"
+    elif not sure and verb not in ("use", "run") and not has(phrase, "yes", "only", "at"):
+        commands = []  # "the npm package" does not ask for npm
+    if commands and "whole" in having:
+        return []
     if commands and verb not in ("change", "delete") and (not action or not sure or verb == "use"):
         found = [Constraint("run", each, having) for each in commands]
         if action and sure:
@@ -147,14 +157,14 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
         return _actions(phrase, action, having, sure)
     if verb in ("change", "fix", "create", "delete") or (verb == "" and has(phrase, "code")):
         return _changes(phrase, verb, having, sure)
-    if verb == "run" and has(phrase, "anything") and len(_texts(phrase, *_OBJECTS)) == 1:
-        return [Constraint("change", ANY)]
+    if verb == "run" and has(phrase, "anything") and not has(phrase, "unknown", "path"):
+        return _changes(phrase, "change", having, sure)
     runnable = [each for each in nouns if each in table("commands")]
     if runnable and (verb or not has(phrase, "the")):
         named = _named(phrase, Word("noun", runnable[-1])) if sure else []
         return [Constraint("do", runnable[-1], having | {*named})]
     names = _texts(phrase, "name", "path") if verb else []
-    names = names or (_named(phrase, None)[:1] if verb == "run" else [])
+    names = names or (_named(phrase, None)[:1] if verb == "run" and not has(phrase, "light") else [])
     flags = [Constraint("run", f"{ANY} {flag}") for flag in _texts(phrase, "flag")]
     return [Constraint("run", name, having) for name in names] or flags
 
@@ -202,7 +212,8 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
         return [Constraint(kind, named[0])]
     if having and kind == "change" and not named:  # "don't touch production"
         return [Constraint("do", each, having) for each in ("alter", "deploy", "restart")]
-    if named or has(phrase, "noun") or (has(phrase, "it") and not has(phrase, "yet")):
+    is_vague = has(phrase, "it", "unknown") and not has(phrase, "yet", "anything", "file", "code")
+    if named or is_vague or has(phrase, "noun"):
         return []
     if kind == "create" and not has(phrase, "file"):
         kind = "change"
@@ -244,10 +255,11 @@ def _files(phrase: Words) -> list[str]:
 
 def _named(phrase: Words, head: Word | None) -> list[str]:
     """Unlisted words where an object stands. The rest are taken for asides."""
-    words = [word for word in phrase if word.tag not in ("filler", "the", "existing", "new", "yet")]
+    words = [word for word in phrase if word.tag not in _ASIDES]
     named = []
     for before, word, after in zip([Word(""), *words], words, [*words[1:], Word("")], strict=False):
         follows = before.tag in VERBS or before.tag in ("to", "file") or before == head
+        follows = follows or (before.tag == "at" and head is None and not has(phrase, *THINGS))
         leads = after.tag in ("file", "code", "object") or (after == head and before.tag != "not")
         if word.tag == "unknown" and (follows or leads or before.text in named):
             named.append(word.text)
