@@ -164,7 +164,9 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
         named = _named(phrase, Word("noun", runnable[-1])) if sure else []
         return [Constraint("do", runnable[-1], having | {*named})]
     names = _texts(phrase, "name", "path") if verb else []
-    names = names or (_named(phrase, None)[:1] if verb == "run" and not has(phrase, "light") else [])
+    names = names or (
+        _named(phrase, None)[:1] if verb == "run" and not has(phrase, "light") else []
+    )
     flags = [Constraint("run", f"{ANY} {flag}") for flag in _texts(phrase, "flag")]
     return [Constraint("run", name, having) for name in names] or flags
 
@@ -260,6 +262,7 @@ def _named(phrase: Words, head: Word | None) -> list[str]:
     for before, word, after in zip([Word(""), *words], words, [*words[1:], Word("")], strict=False):
         follows = before.tag in VERBS or before.tag in ("to", "file") or before == head
         follows = follows or (before.tag == "at" and head is None and not has(phrase, *THINGS))
+        follows = follows or (before.tag == "not" and head is None and not after.tag)
         leads = after.tag in ("file", "code", "object") or (after == head and before.tag != "not")
         if word.tag == "unknown" and (follows or leads or before.text in named):
             named.append(word.text)
