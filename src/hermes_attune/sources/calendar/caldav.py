@@ -76,10 +76,10 @@ class Server:
         except Refused as error:
             if error.status == 401:
                 raise
-            url, start = self._properties(self._well_known())
+            url, start = httpx.URL(self._service.url), Element("none")
+        if not (_is_calendar(start) or _links(start, "d:current-user-principal")):
+            url, start = self._properties(str(url.join("/.well-known/caldav")))
         found = [(url, start)] if _is_calendar(start) else []
-        if not found and not _links(start, "d:current-user-principal"):
-            url, start = self._properties(self._well_known())
         for principal in _links(start, "d:current-user-principal")[:1]:
             url, start = self._properties(str(url.join(principal)))
         for home in [] if found else _links(start, "c:calendar-home-set"):
@@ -130,9 +130,6 @@ class Server:
             ]
             objects = [*filter(_data, objects), *fetched]
         return joined(_listing(each, calendar["name"], window, own) for each in objects)
-
-    def _well_known(self) -> str:
-        return str(httpx.URL(self._service.url).join("/.well-known/caldav"))
 
     def _properties(self, url: str) -> tuple[httpx.URL, Element]:
         base, responses = self._ask("PROPFIND", url, _DISCOVERY, depth=0)

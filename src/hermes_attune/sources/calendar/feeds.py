@@ -16,6 +16,7 @@ from urllib.request import url2pathname
 
 from ...core.errors import SourceError
 from ...services.http import Refused, Service
+from ...text.json_fields import at
 from ...text.phrases import plain
 from .entries import Listing, Window, joined
 from .extra import MissingExtra
@@ -50,25 +51,22 @@ class Feed:
 
     def read(self, window: Window, now: float, max_age: float, stored: Any) -> Any:
         """`stored` is this window's listing from before, with its validators, or None."""
-        name = self._service.name
         with self._lock:
             if not (self._parsed and 0 <= now - self._read_at < max_age):
-                known = self._validators if self._parsed else (stored or {}).get("validators", {})
-                try:
-                    reply = self._service.request(headers=_AGENT | known)
-                except Refused as error:
-                    advice = "; if it lasts, publish the calendar again or name an exported file"
-                    raise Refused(
-                        f"{error}{advice * (error.status == 500)}", error.status
-                    ) from None
-                if reply.status != 304 or not known:
-                    text = _text(reply.body, name, reply.headers.get("Content-Type", ""))
-                    self._parsed = parse(text, name, self._emails)
-                    self._validators = reply.validators
+                self._fetch(self._validators if self._parsed else at(stored, "validators") or {})
                 self._read_at = now
-            return (
-                self._parsed(window) | {"validators": self._validators} if self._parsed else stored
-            )
+            if self._parsed is None:  # not modified since another process read it
+                return stored
+            return self._parsed(window) | {"validators": self._validators}
+
+    def _fetch(self, validators: dict[str, str]) -> None:
+        name = self._service.name
+        reply = self._service.request(headers=_AGENT | validators, allow=(500,))
+        if reply.status == 500:
+            raise Refused(f"{name} answered 500; if that lasts, publish the calendar again", 500)
+        if reply.status != 304 or not validators:
+            text = _text(reply.body, name, reply.headers.get("Content-Type", ""))
+            self._parsed, self._validators = parse(text, name, self._emails), reply.validators
 
 
 class Files:

@@ -57,40 +57,21 @@ class NeuroSkill:
 
     def sleep(self, now: float) -> dict[str, float]:
         """Seconds of `light`, `deep` and `rem` sleep in the last 24 hours."""
-
-        def load(before: object) -> dict[str, float]:
-            summary = self._ask("sleep", start_utc=int(now) - 86_400, end_utc=int(now)).get(
-                "summary"
-            )
-            epoch = number(at(summary, "epoch_secs"), 0.0)
-            n1, n2, n3, rem = (
-                epoch * number(at(summary, f"{stage}_epochs"), 0.0)
-                for stage in ("n1", "n2", "n3", "rem")
-            )
-            return {"light": n1 + n2, "deep": n3, "rem": rem}
-
-        return self._kept.get((self._identity, "sleep"), HISTORY_S, load)
+        summary = self._history("sleep", "summary", start_utc=int(now) - 86_400, end_utc=int(now))
+        n1, n2, n3, rem = (
+            number(at(summary, "epoch_secs"), 0.0) * number(at(summary, f"{stage}_epochs"), 0.0)
+            for stage in ("n1", "n2", "n3", "rem")
+        )
+        return {"light": n1 + n2, "deep": n3, "rem": rem}
 
     def compare(self, now: float) -> dict[str, list[float]]:
         """Each score's mean in the week before last and in the last week, where both have one."""
-
-        def load(before: object) -> dict[str, list[float]]:
-            end = int(now)
-            reply = self._ask(
-                "compare",
-                a_start_utc=end - 2 * WEEK_S,
-                a_end_utc=end - WEEK_S,
-                b_start_utc=end - WEEK_S,
-                b_end_utc=end,
-            )
-            deltas = reply.get("deltas") or at(reply, "insights", "deltas")
-            pairs = {
-                name: [number(at(deltas, name, side), 0.0) for side in "ab"] for name in SCORES
-            }
-            # A week with no recording has means of zero, which is no rise or fall.
-            return {name: pair for name, pair in pairs.items() if min(pair) > 0}
-
-        return self._kept.get((self._identity, "compare"), HISTORY_S, load)
+        start, middle, end = (int(now) - weeks * WEEK_S for weeks in (2, 1, 0))
+        times = {"a_start_utc": start, "a_end_utc": middle, "b_start_utc": middle, "b_end_utc": end}
+        deltas = self._history("compare", "deltas", **times)
+        pairs = {name: [number(at(deltas, name, side), 0.0) for side in "ab"] for name in SCORES}
+        # A week with no recording has means of zero, which is no rise or fall.
+        return {name: pair for name, pair in pairs.items() if min(pair) > 0}
 
     def labels(self, word: str) -> list[tuple[str, float]]:
         """Text and time. One word, since the daemon matches substrings."""
@@ -107,6 +88,13 @@ class NeuroSkill:
     def add_label(self, text: str) -> None:
         """The same label at most once in 10 minutes."""
         self._kept.get(("label", text), HISTORY_S, lambda _: bool(self._ask("label", text=text)))
+
+    def _history(self, command: str, part: str, **times: int) -> Any:
+        def load(before: object) -> Any:
+            reply = self._ask(command, **times)
+            return reply.get(part) or at(reply, "insights", part)  # as the older app nests it
+
+        return self._kept.get((self._identity, command, part), HISTORY_S, load)
 
     def _status(self, now: float) -> Status:
         try:
