@@ -25,7 +25,6 @@ _STRING = re.compile(r"""\"[^"]*"|(?<!\w)'[^']*'(?!\w)|`[^`]*`""")
 _OPERATOR = re.compile(r"[=|]+|&&|\?\?| [-+*/%~<>?:]+ |\w[(\[]|^[\w-]+ ?:|;|\.\.\.\w")
 _IDENTIFIER = re.compile(r"[^\W\d]\.[^\W\d]|\w_\w|^[a-z]{2,}[A-Z][a-z]|^[.$@]\w*$|^[.$@]\w")
 _PUNCTUATION = "()[]{}\"'“”‘’«»„¿¡!?,.:;…*，。、？！：「」"
-_LOWER_IN_TITLES = ("a", "an", "and", "at", "by", "for", "in", "of", "on", "the", "to", "with")
 _ELISION = re.compile(r"\b(l|d|qu|dell|quell|un)['’](?=\w)")
 _UNSPACED = re.compile(
     r"(?P<pairs>[\u3040-\u309f\u3400-\u9fff]+)|(?P<loan>[\u30a0-\u30ff]+)"
@@ -210,7 +209,7 @@ def _names_a_field(phrase: _Phrase) -> bool:
 
 def _title_weight(phrase: _Phrase) -> float:
     """Fields, wiki templates and BibTeX titles are capitalised; a hurried description is not."""
-    words = [word for word in phrase.text.split() if word not in _LOWER_IN_TITLES]
+    words = [word for word in phrase.text.split() if word not in known.LOWER_IN_TITLES]
     if not words or not phrase.text[0].isupper():
         return 0
     if phrase.text.isupper():
