@@ -1,5 +1,6 @@
 """The engine's side of markers, with a function for the host's model and search."""
 
+import re
 import unicodedata
 
 import pytest
@@ -7,14 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes_attune import Attune, Turn
+from hermes_attune.actions.wrong import wrong
 from hermes_attune.core.host import Host
+from hermes_attune.core.speaker import LOCAL_SPEAKER
 from hermes_attune.engine.prepare import Engine
 from hermes_attune.formats.notes import NOTE
 from hermes_attune.markers.limits import MAX_PER_HOUR, MAX_PER_MESSAGE
 from hermes_attune.services.profile import Profile
 from hermes_attune.settings import parse_settings
 from hermes_attune.settings.markers import MarkerSettings, effective_timeout
-from hermes_attune.store import Store
+from hermes_attune.store import Store, journal, keys
 
 QUIET = {"signals": False, "routing": {"mode": "off"}, "context_sources": {"time": False}}
 HOSTILE_PIECES = [*'[]{}<>@\n\x00\u202e"］', "}}", "{{ask: x}}", "@everyone", "&#93;", "a", " | "]
@@ -156,8 +159,47 @@ def test_no_resolved_text_escapes_its_note(answer):
     assert briefing.note == "" or NOTE.fullmatch(briefing.note)
     (receipt,) = briefing.receipts
     assert all(unicodedata.category(each) not in ("Cc", "Cf") for each in receipt)
-    for unsafe in ("{", "}", "@everyone", "@here", "<", "\u202e"):
-        assert unsafe not in briefing.note + receipt
+    assert not re.search(r"\{\{ask:|@(everyone|here)\b|<[@/]|\u202e", briefing.note + receipt)
+    assert "@" not in re.sub("`[^`]*`", "", receipt)
+
+
+@pytest.mark.parametrize(
+    "name", ["app/[id]/page.tsx", "[id].tsx", "@types/node", "std::vector<T>", "a/" * 60 + "b.py"]
+)
+def test_a_name_arrives_exactly(name):
+    briefing = Rig(name).say("{{ask: it}}")
+    assert f'probably means "{name}"' in briefing.note
+    assert briefing.receipts == (f'↳ read "it" as `{name}`',)
+
+
+@pytest.mark.parametrize("answer", ["{}", "[]", "{", '{"term": "Wire', '["Wire', '{"term": null}'])
+def test_empty_or_cut_off_json_is_no_reading(answer):
+    briefing = Rig(answer).say("{{ask: vpn}}")
+    assert briefing.note == ""
+    assert briefing.receipts[0].startswith('↳ could not resolve "vpn"')
+
+
+def test_a_marker_in_the_unread_middle_gets_a_receipt():
+    filler = "A line of the report.\n" * 700
+    rig = Rig()
+    (receipt,) = rig.say(filler + "{{ask: vpn}}\n" + filler).receipts
+    assert "the middle of a long message is not read" in receipt
+    assert not rig.prompts
+    assert not rig.say(filler + "```\n{{ask: vpn}}\n```\n" + filler).receipts
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"), [("WireGuard", "not mean WireGuard"), ("NONE", "no reading")]
+)
+def test_wrong_after_a_marker_leaves_an_earlier_nudge_alone(answer, said):
+    rig = Rig(answer, signals=True)
+    assert rig.say("this is fucking ridiculous, it is STILL broken!!", session_id="old").note
+    journal.mark_delivered(rig.store, "old", "", 0, "")
+    rig.say("{{ask: vpn}}", session_id="new")
+    assert said in wrong(rig.engine.profile, LOCAL_SPEAKER, "")
+    assert not rig.store.get(keys.MARKED_WRONG, person="local")
+    assert "probably means" not in rig.say("{{ask: vpn}}", session_id="new").note
+    assert ("it is not WireGuard" in rig.prompts[-1]) == (answer == "WireGuard")
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_a_hostile_answer_cannot_ping_or_send_a_file(hermes):
     private.write_bytes(b"%PDF")
     resolve_as(hermes, "@everyone ~/cwd/a.pdf")
     assert hermes.chat(MESSAGE)[-1:] == [
-        f'↳ read "the nginx thing for websockets" as ＠everyone `~/cwd/a.pdf`\n\n{REPLY}'
+        f'↳ read "the nginx thing for websockets" as `\\u0040everyone ~/cwd/a.pdf`\n\n{REPLY}'
     ]
 
 

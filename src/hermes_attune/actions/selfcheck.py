@@ -7,8 +7,8 @@ from typing import Any
 
 from ..hermes import model_choice
 from ..hermes.model_choice import TRUST_BLOCK, Choice
-from ..markers.lookup import look_up
 from ..markers.parser import Marker
+from ..markers.resolvers import TermResolver
 from ..services.profile import Profile
 from ..services.threads import spawn
 from ..settings import markers as limits
@@ -155,8 +155,10 @@ def _probe(profile: Profile, choice: Choice) -> Check:
             f"skipped: {provider} signs in with OAuth, and a separate process may not hold the "
             f"running agent's token. Send {{{{{PROBE.query}}}}} in a chat to confirm",
         )
-    timeout, started = _seconds(profile), time.monotonic()
-    call = spawn(lambda: look_up(PROBE, profile.host, (), timeout), "selfcheck")
+    model, timeout, started = profile.host.model, _seconds(profile), time.monotonic()
+    call = spawn(
+        lambda: TermResolver(model).resolve(PROBE, timeout).found if model else (), "selfcheck"
+    )
     if not wait([call], timeout).done:
         fix = "choose a faster model, or raise markers.timeout_s"
         return Check("probe", "fail", f"no answer in {timeout:g} s; {fix}")

@@ -23,7 +23,9 @@ class Step(NamedTuple):
 
 
 def _markers(context: TurnContext, _: Sources) -> Pending | None:
-    if "{{" not in context.typed and "｛" not in context.typed:
+    # After a reading, which is called a guess, `/attune wrong` may have left a correction.
+    text = context.turn.text
+    if "{{" not in text and "｛" not in text and not context.transcript.notes.have("guess"):
         return None
     from ..markers.resolution import start
 

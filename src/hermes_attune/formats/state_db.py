@@ -79,6 +79,14 @@ def sessions_in_chat(home: Path, platform: str, chat_id: str) -> list[Row]:
     return []
 
 
+def last_reply_at(home: Path, session_id: str) -> float:
+    """0 if that cannot be read. The CLI's live history has no times."""
+    query = "SELECT max(timestamp) FROM messages WHERE session_id = ? AND role != 'user'"
+    with suppress(sqlite3.Error), closing(open_history(home / "state.db", 0.25)) as database:
+        return float(database.execute(query, [session_id]).fetchone()[0] or 0)
+    return 0.0
+
+
 def lineage_of(home: Path, session_id: str) -> Lineage:
     query = "SELECT parent_session_id, api_call_count FROM sessions WHERE id = ?"
     try:

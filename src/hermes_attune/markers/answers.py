@@ -3,9 +3,11 @@
 import json
 import re
 
-from ..text.safe import quote_safe
+from ..text.safe import exact
 
 MAX_TERM_CHARS = 80
+MAX_NAME_CHARS = 200
+"""For a term without spaces, such as a path."""
 MAX_TERM_WORDS = 10
 _READ_CHARS = 4_000
 
@@ -15,13 +17,15 @@ _REASONING_END = re.compile(
 )
 _REASONING_START = re.compile(rf"<(?:{_TAGS})>|\[think\]|◁think▷|<\|channel\|>", re.I)
 _WRAPPING = re.compile(r"```[\w-]*\n|```|</?answer>|<\|\w+\|>")
+# Not every opening bracket: `[id].tsx` and `{name}.py` are names.
+_JSON = re.compile(r"""(?:\[\s*)?\{\s*(?:["'}]|\w+:|\Z)|\[\s*(?:["\]]|\Z)""")
 _LABEL = re.compile(
     r"^[\W_]{0,4}(?:final |exact |the )?(?:answer|term|name|result|答案|答え|respuesta|ответ)"
     r"\**\s?[:：]\**\s*(\S.*)",
     re.I | re.M,
 )
 _REFUSAL = re.compile(
-    r"\W*(?:(?:none|n/a|unknown|unclear)\W*(?:$|[(—–:-]|of\b|fits\b)|(?-i:NONE)\b|sorry\b"
+    r"\W*(?:(?:none|null|n/a|unknown|unclear)\W*(?:$|[(—–:-]|of\b|fits\b)|(?-i:NONE)\b|sorry\b"
     r"|i(?:['’]m| am) (?:sorry|not sure|unable|afraid)|i (?:do not|don['’]t|cannot|can['’]t)\b"
     r"|(?:could|can) you\b|as an ai\b|there is no\b|no (?:idea|match)\b|not (?:sure|enough)\b)",
     re.I,
@@ -62,12 +66,17 @@ def read_terms(answer: str) -> list[str]:
         if _REFUSAL.match(line):
             return []
         parts = _ALTERNATIVES.split(_without_lead_in(line))
-        terms = [quote_safe(_bare(part), _READ_CHARS) for part in parts]
-        if all(term and len(term.split()) <= MAX_TERM_WORDS for term in terms):
-            cut = (quote_safe(term, MAX_TERM_CHARS) for term in terms if not _REFUSAL.match(term))
-            distinct = {term.casefold(): term for term in cut}
+        terms = [_quotable(_bare(part)) for part in parts]
+        if all(terms):
+            distinct = {term.casefold(): term for term in terms if not _REFUSAL.match(term)}
             return list(distinct.values())[:2]
     raise UnusableAnswer("the model's answer held no term")
+
+
+def _quotable(term: str) -> str:
+    words = len(term.split())
+    limit = MAX_NAME_CHARS if words == 1 else MAX_TERM_CHARS
+    return exact(term, limit) if words <= MAX_TERM_WORDS else ""
 
 
 def _without_reasoning(answer: str) -> str:
@@ -79,8 +88,8 @@ def _without_reasoning(answer: str) -> str:
 
 def _candidate_lines(text: str) -> list[str]:
     """The lines that may hold the term, likeliest first."""
-    if from_json := _json_terms(text):
-        return [from_json]
+    if _JSON.match(text):
+        return [_json_terms(text)]
     if labelled := _LABEL.findall(text):
         return [labelled[-1]]
     lines = [_without(_PLEASANTRY, line.strip()) for line in text.splitlines()]
@@ -94,12 +103,12 @@ def _candidate_lines(text: str) -> list[str]:
 
 def _json_terms(text: str) -> str:
     try:
-        value = json.loads(text) if text.startswith(("{", "[")) else None
+        value = json.JSONDecoder().raw_decode(text)[0]
     except (ValueError, RecursionError):
         return ""
     if isinstance(value, dict):
         value = [value.get("term") or value.get("answer") or value.get("name")]
-    return " | ".join(each for each in value or () if isinstance(each, str))
+    return " | ".join(each for each in value if isinstance(each, str))
 
 
 def _without_lead_in(line: str) -> str:

@@ -51,6 +51,7 @@ def allow(context: TurnContext, wanted: int) -> int:
 def _key(context: TurnContext, marker: Marker, settled: bool) -> keys.Key:
     # An unsure answer holds for its own sentence only, so that adding detail gets a new one.
     parts = [context.turn.session_id, *marker.identity, "" if settled else marker.sentence]
+    parts += marker.rejected
     return keys.MARKER_ANSWERS + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 

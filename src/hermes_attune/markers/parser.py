@@ -55,6 +55,8 @@ class Marker:
     query: str
     sentence: str = ""
     """The words around the marker, with ___ in its place."""
+    rejected: tuple[str, ...] = ()
+    """Readings that the person has called wrong."""
 
     @property
     def identity(self) -> tuple[str, str]:

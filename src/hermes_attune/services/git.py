@@ -1,6 +1,7 @@
 """Reading a git repository without changing it, and without running anything that it configures."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,6 +61,26 @@ class Repository:
     def settings(self) -> dict[str, str]:
         pairs = (each.partition("\n") for each in self.read("config", "-z", "--list").split("\0"))
         return {key: value for key, _, value in pairs}
+
+    def files(self) -> tuple[list[str], list[str]]:
+        """Tracked and untracked. None that an ignore rule covers, even if it was added by force."""
+        ignored = set(self._names("ls-files", "--cached", "--ignored", "--exclude-standard"))
+        tracked = [name for name in self._names("ls-files") if name not in ignored]
+        return tracked, self._names("ls-files", "--others", "--exclude-standard")
+
+    def last_committed_files(self) -> list[str]:
+        return self._names(
+            "diff-tree", "-r", "-m", "--root", "--no-commit-id", "--name-only", "HEAD"
+        )
+
+    def lines_with(self, text: str) -> dict[str, int]:
+        """How many lines of each tracked text file have it, in any case."""
+        options = ("-I", "-i", "-F", "-c", "-z", "--no-color", "--no-textconv")
+        found = self.read("grep", *options, "--no-recurse-submodules", "-e", text)
+        return {name: int(lines) for name, lines in re.findall(r"([^\0]+)\0(\d+)\n", found)}
+
+    def _names(self, command: str, *arguments: str) -> list[str]:
+        return self.read(command, "-z", *arguments).split("\0")[:-1]
 
     def changed_files(self) -> list[str]:
         """Staged, modified and untracked. An untracked folder counts as one."""

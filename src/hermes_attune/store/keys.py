@@ -57,6 +57,8 @@ MARKED_WRONG = Key("marked_wrong", "person")
 
 MARKER_CALLS = Key("markers:calls", ttl_s=HOUR_S)
 MARKER_ANSWERS = Key("markers:found:")
+MARKER_READINGS = Key("markers:readings", ttl_s=DAY_S)
+MARKERS_WRONG = Key("markers:wrong:", ttl_s=DAY_S)
 
 SOURCES = Key("source:", ttl_s=DAY_S)
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 
 
 def git(folder, *arguments, at=None, check=True):
@@ -32,3 +33,13 @@ def commit(folder, title, at=None):
     edit(folder / "notes.txt", at, title)
     git(folder, "add", ".")
     git(folder, "commit", "-q", "-m", title, at=at)
+
+
+@contextmanager
+def working_in(hermes, folder):
+    before = hermes.execute("result = os.environ.get('TERMINAL_CWD', '')")
+    hermes.execute(f"os.environ['TERMINAL_CWD'] = {str(folder)!r}")
+    try:
+        yield
+    finally:
+        hermes.execute(f"os.environ['TERMINAL_CWD'] = {before!r}")
