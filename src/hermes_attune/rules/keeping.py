@@ -1,0 +1,129 @@
+"""Which rules hold for a speaker, and how a new statement changes them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from ..core.speaker import Speaker
+from ..text.keywords import keywords
+from .grammar import framing_words
+from .noticing import Statement, says
+from .rule import Rule, Scope
+
+
+def repository_of(folder: str) -> str:
+    """A linked worktree inside a repository counts as that repository."""
+    path = Path(folder).expanduser().resolve()
+    marks = [mark for each in (path, *path.parents) if (mark := each / ".git").exists()]
+    return str(min(marks, key=Path.is_file).parent) if folder and marks else ""
+
+
+def placed(rule: Rule, scope: Scope, speaker: Speaker, folder: str) -> Rule:
+    """The rule as this speaker's, with the longest reach that `scope` and the chat allow."""
+    if scope == "lasting" and not speaker.learns:
+        scope = "task"
+    if speaker.shared and not speaker.person:
+        scope = "turn"  # the next message may be anybody's
+    private = scope == "lasting" and speaker.direct
+    chat, repository = ("", repository_of(folder)) if private else (speaker.chat, "")
+    return replace(rule, scope=scope, person=speaker.person, chat=chat, repository=repository)
+
+
+def visible(rules: Iterable[Rule], speaker: Speaker) -> list[Rule]:
+    """Of a person's rules, those that may be shown in this chat."""
+    here = (speaker.chat, "") if speaker.direct else (speaker.chat,)
+    return [each for each in rules if each.chat in here and not each.ended_in]
+
+
+def in_folder(rules: Sequence[Rule], folder: str) -> list[Rule]:
+    if not any(each.repository for each in rules):
+        return list(rules)
+    here = ("", repository_of(folder))
+    return [each for each in rules if each.repository in here]
+
+
+@lru_cache(maxsize=32)
+def not_overridden(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """An exception for one task or repository sets an older, wider rule aside without ending it."""
+    return tuple(
+        old
+        for at, old in enumerate(rules)
+        if not any(new.reach < old.reach and _conflict(new, old) for new in rules[at + 1 :])
+    )
+
+
+def repeated(new: Rule, rules: Sequence[Rule]) -> Rule | None:
+    """The rule that already says this, at least as widely, and is in force."""
+    wide = (each for each in not_overridden(tuple(rules)) if each.reach >= new.reach)
+    return next((each for each in wide if _same(new.quote, each.quote)), None)
+
+
+def replaced(new: Rule, rules: Sequence[Rule]) -> list[Rule]:
+    narrow = (each for each in rules if each.reach <= new.reach)
+    return [each for each in narrow if _same(new.quote, each.quote) or _conflict(new, each)]
+
+
+def taken_back(statement: Statement, rules: Sequence[Rule]) -> list[Rule]:
+    from .checking.constraints import constraints_of, permits
+
+    words = statement.quote
+    if statement.kind == "allow":  # "you can push now" answers "ask before you push"
+        rules = [each for each in rules if not says("asks", each.quote)]
+    shared = shared_words(words, rules)
+    if found := [each for each in rules if permits(words, each.quote)]:
+        return [each for each in found if shared[each]] or found[-1:]
+    if not says("names_rule", words):
+        asking = says("asks", words)
+        rules = [
+            each
+            for each in rules
+            if (says("asks", each.quote) if asking else not constraints_of(each.quote))
+        ]
+    best = max(reversed(rules), key=shared.__getitem__, default=None)
+    if best and shared[best]:
+        return [best]
+    return list(rules[-1:]) if says("that_rule", words) else []
+
+
+def released(words: str, rules: Sequence[Rule]) -> list[Rule]:
+    """Those that were to hold until the person said so, if these words say so."""
+    waiting = [each for each in rules if each.scope == "task" and says("until", each.quote)]
+    if not waiting or not says("go", words):
+        return []
+    from .checking.constraints import permits
+
+    return [each for each in waiting if permits(words, each.quote)]
+
+
+def shared_words(words: str, rules: Iterable[Rule]) -> dict[Rule, int]:
+    """How much each rule has in common with the words."""
+    subject = _subject.__wrapped__(words)  # only rules are worth caching
+    return {each: len(subject & _subject(each.quote)) for each in rules}
+
+
+@lru_cache(maxsize=512)
+def _subject(words: str) -> frozenset[str]:
+    return frozenset(keywords(words)) - framing_words()
+
+
+def _same(quote: str, other: str) -> bool:
+    from .checking.constraints import same
+
+    letters = ["".join(filter(str.isalnum, each.casefold())) for each in (quote, other)]
+    return letters[0] == letters[1] or (
+        same(quote, other) and says("asks", quote) == says("asks", other)
+    )
+
+
+def _conflict(new: Rule, old: Rule) -> bool:
+    """Rules that cannot be checked conflict if they are about the very same thing."""
+    from .checking.constraints import contradict
+
+    if new.scope == "turn" or (new.said_in and new.said_in == old.said_in):
+        return False
+    return (
+        contradict(new.quote, old.quote)
+        or (bool(_subject(new.quote)) and _subject(new.quote) == _subject(old.quote))
+        or (says("language", new.quote) and says("language", old.quote))
+    )

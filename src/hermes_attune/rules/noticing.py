@@ -1,0 +1,158 @@
+"""Finding where a person's own words state a rule or take one back."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from .grammar import Grammar, folded, grammars_for
+from .rule import MAX_QUOTE_CHARS, Scope
+
+_SENTENCE = re.compile(r"(?:\d+\. )?[^\s!?。](?:[^\n.!?。]|\.(?=[!-~])|(?<= )\.)*[.!?。]*")
+_QUOTATION = re.compile(r'`[^`\n]*`|"[^"\n]*"|[“„«「『][^\n”“»」』]*[”“»」』]|(?<!\w)\'[^\'\n]+\'(?!\w)')
+_BULLET = re.compile(r"(?:[-*•#>¡]+|\(?\d+[.)、])?\s*\**")
+_ENDINGS = ("lift", "allow")
+_KINDS = (*_ENDINGS, "pause", "style", "rule", "choice", "order")
+
+
+@dataclass(frozen=True)
+class Statement:
+    quote: str
+    scope: Scope
+    kind: str
+    """The pattern that found it."""
+    everywhere: bool = False
+    """It is not about the work in one repository."""
+
+    @property
+    def takes_back(self) -> bool:
+        return self.kind in _ENDINGS
+
+
+@dataclass(frozen=True)
+class _Span:
+    start: int
+    end: int
+    kind: str
+    lead: str
+    """What stands before it, in its sentence and in the heading of its list."""
+
+
+def statements_in(words: str) -> list[Statement]:
+    text = folded(words)
+    if not grammars_for(text):
+        return []
+    # What is quoted may name a command or a file, but is never the directive itself.
+    text = _QUOTATION.sub(lambda found: f"`{'x' * (len(found[0]) - 2)}`", text)
+    found: list[Statement] = []
+    for grammar, span in _spans(text):
+        if statement := _statement(grammar, span, words, text):
+            found.append(statement)
+    return list(dict.fromkeys(found))
+
+
+def says(name: str, words: str) -> bool:
+    """Whether the pattern of this name is found in the words, in any language."""
+    text = folded(words)
+    return any(grammar[name].search(text) for grammar in grammars_for(text))
+
+
+def _spans(text: str) -> list[tuple[Grammar, _Span]]:
+    spans: list[tuple[Grammar, _Span]] = []
+    heading, previous = "", (0, 0)
+    for sentence in _SENTENCE.finditer(text):
+        start, end = _after(_BULLET, text, sentence.start()), sentence.end()
+        gap = text[previous[1] : start]
+        if "\n\n" in gap and start == sentence.start() and not text[: previous[1]].endswith(":"):
+            heading = ""
+        grammar, last = spans[-1] if spans else (None, None)
+        adjoins = "\n" not in gap
+        follows = adjoins and last and last.end == previous[1] and last.kind not in _ENDINGS
+        if grammar and last and follows and grammar["sequel"].match(text, start, end):
+            spans[-1], previous = (grammar, replace(last, end=end)), (start, end)
+            continue
+        for grammar in grammars_for(text[start:end]):
+            if own := list(_clauses(grammar, text, start, end, heading)):
+                first = own[0]
+                if first.kind not in _ENDINGS and grammar["refers_back"].match(
+                    text, _after(grammar["lead"], text, first.start), first.end
+                ):
+                    whole = adjoins and first.start - start < 12 and end - previous[0] < 200
+                    taken = last is not None and last.end > previous[0]
+                    own[0] = replace(first, start=previous[0] if whole and not taken else start)
+                spans += [(grammar, each) for each in own]
+                break
+        if text[start:end].rstrip(" *").endswith(":"):
+            heading = text[start:end] + " "
+        previous = start, end
+    return spans
+
+
+def _clauses(grammar: Grammar, text: str, start: int, end: int, heading: str) -> Iterator[_Span]:
+    """A rule runs from its clause to the next rule that a conjunction adds, or else to the end."""
+    breaks = [(start, start), *(b.span() for b in grammar["boundary"].finditer(text, start, end))]
+    question = "?" in text[end - 2 : end] and not grammar["polite"].search(text, start, end)
+    span, condition = None, None
+    for (before, after), (clause_end, _) in pairwise([*breaks, (end, end)]):
+        at = min(_after(grammar["filler"], text, after), end)
+        kind = _kind(grammar, text, at, end)
+        joined = bool(grammar["conjunction"].search(text, before, at))
+        lead = heading + text[start:before]
+        if kind and (
+            (question and (clause_end == end or grammar["question"].match(text, start)))
+            or grammar["reported"].search(lead)
+            or (joined and "," not in text[before:at] and grammar["statement"].match(text, start))
+        ):
+            kind = ""
+        stands_alone = kind in ("rule", "style") and not grammar["refers_back"].match(text, at, end)
+        if kind and span and (span.kind in ("order", *_ENDINGS) or (joined and stands_alone)):
+            yield replace(span, end=before)
+            span = None
+        if kind and span is None:
+            span = _Span(at if condition is None else condition, end, kind, lead)
+        elif span and span.kind == "choice" and kind in ("rule", "style"):
+            span = replace(span, kind=kind)
+        elif span and grammar["next_request"].match(text, before, end):
+            yield replace(span, end=before)
+            span = None
+        is_condition = not span and grammar["condition"].match(text, at, clause_end)
+        condition = (at if condition is None else condition) if is_condition else None
+    if span:
+        yield span
+
+
+def _kind(grammar: Grammar, text: str, start: int, end: int) -> str:
+    for at in dict.fromkeys((_after(grammar["lead"], text, start), start)):
+        for kind in _KINDS:
+            if grammar[kind].match(text, at, end):
+                return "" if kind not in _ENDINGS and grammar["idiom"].match(text, at, end) else kind
+    return ""
+
+
+def _statement(grammar: Grammar, span: _Span, words: str, text: str) -> Statement | None:
+    quote, own = words[span.start : span.end].strip(" ,;，、；*"), text[span.start : span.end]
+    if len(quote) > MAX_QUOTE_CHARS:
+        quote = re.sub(r"[,;，、；][^,;，、；]*$|\s\S*$", "", quote[:MAX_QUOTE_CHARS])
+    scope = _marked(grammar, own) or _marked(grammar, " ".join(grammar["when"].findall(span.lead)))
+    if span.kind == "order" and scope in (None, "turn"):
+        return None
+    if span.kind == "choice" and scope in (None, "turn"):
+        from .checking.constraints import constraints_of
+
+        if not constraints_of(quote):
+            return None
+    if span.kind == "pause" and not grammar["until"].search(own) and scope != "lasting":
+        scope = "task" if scope == "task" and grammar["when"].search(own) else "turn"
+    everywhere = span.kind == "style" or bool(grammar["everywhere"].search(span.lead + own))
+    return Statement(quote, scope or "task", span.kind, everywhere)
+
+
+def _marked(grammar: Grammar, text: str) -> Scope | None:
+    """The shortest scope that the words name."""
+    scopes: tuple[Scope, ...] = ("turn", "task", "lasting")
+    return next((scope for scope in scopes if grammar[scope].search(text)), None)
+
+
+def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
+    found = pattern.match(text, at)
+    return found.end() if found else at
