@@ -28,7 +28,9 @@ def list_rules(profile: Profile, speaker: Speaker | None = None) -> list[Rule]:
     return keeping.visible(table.of_person(store, speaker.person, sessions), speaker)
 
 
-def add_rule(profile: Profile, speaker: Speaker, words: str, folder: str) -> tuple[Rule, list[Rule]]:
+def add_rule(
+    profile: Profile, speaker: Speaker, words: str, folder: str
+) -> tuple[Rule, list[Rule]]:
     """A lasting rule, for the repository of `folder` if there is one, and those it replaces."""
     quote = table.masked(" ".join(encodable(words).split()))
     if not 0 < len(quote) <= MAX_QUOTE_CHARS:

@@ -9,7 +9,9 @@ from .grammar import Grammar, folded, grammars_for
 from .rule import MAX_QUOTE_CHARS, Scope
 
 _SENTENCE = re.compile(r"(?:\d+\. )?[^\s!?。](?:[^\n.!?。]|\.(?=[!-~])|(?<= )\.)*[.!?。]*")
-_QUOTATION = re.compile(r'`[^`\n]*`|"[^"\n]*"|[“„«「『][^\n”“»」』]*[”“»」』]|(?<!\w)\'[^\'\n]+\'(?!\w)')
+_QUOTATION = re.compile(
+    r'`[^`\n]*`|"[^"\n]*"|[“„«「『][^\n”“»」』]*[”“»」』]|(?<!\w)\'[^\'\n]+\'(?!\w)'
+)
 _BULLET = re.compile(r"(?:[-*•#>¡]+|\(?\d+[.)、])?\s*\**")
 _ENDINGS = ("lift", "allow")
 _KINDS = (*_ENDINGS, "pause", "style", "rule", "choice", "order")
@@ -125,7 +127,8 @@ def _kind(grammar: Grammar, text: str, start: int, end: int) -> str:
     for at in dict.fromkeys((_after(grammar["lead"], text, start), start)):
         for kind in _KINDS:
             if grammar[kind].match(text, at, end):
-                return "" if kind not in _ENDINGS and grammar["idiom"].match(text, at, end) else kind
+                is_idiom = kind not in _ENDINGS and grammar["idiom"].match(text, at, end)
+                return "" if is_idiom else kind
     return ""
 
 

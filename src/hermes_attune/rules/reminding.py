@@ -39,7 +39,7 @@ def choose(rules: Sequence[Rule], active: ActiveRules, state: TurnState) -> tupl
     words = state.turn.text[:2_000] if state.speaker.automated else active.words
     shared = shared_words(words, rules)
     lines = {}
-    for rule in sorted(reversed(rules), key=lambda each: (-shared[each], each.reach)):
+    for rule in sorted(rules, key=lambda each: (-shared[each], each.reach, -each.said_at)):
         line = f"- {wording.in_note(rule, state)}"
         if len(line) < room:
             lines[rule], room = line, room - len(line) - 1
