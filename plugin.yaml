@@ -12,6 +12,7 @@ provides_hooks:
   - post_api_request
   - pre_tool_call
   - post_tool_call
+  - subagent_start
   - pre_gateway_dispatch
 provides_middleware:
   - llm_execution

@@ -67,7 +67,7 @@ def test_jsonl_gives_one_object_a_line_in_order(command, tmp_path):
     code, printed = command("explain", "--jsonl", tmp_path / "in")
     angry, calm, *errors, marked = map(json.loads, printed.splitlines())
     assert code == 0
-    assert list(angry) == ["signals", "topics", "markers", "route", "note", "pushback"]
+    assert list(angry) == ["signals", "topics", "markers", "route", "note", "pushback", "rules"]
     assert list(angry["route"]) == ["category", "confidence", "toolsets", "tools"]
     assert "frustration" in angry["signals"] and calm["signals"] == {}
     assert [error["error"][:7] for error in errors] == ["line 3:", "line 4:", "line 5:"]

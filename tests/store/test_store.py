@@ -47,7 +47,7 @@ def test_the_file_is_private_versioned_and_in_wal_mode(home, path):
     Attune(home=home).prepare(Turn("hello"))
     store = Store(path)
     assert store.read("PRAGMA journal_mode") == [("wal",)]
-    assert store.read("PRAGMA user_version") == [(1,)]
+    assert store.read("PRAGMA user_version") == [(2,)]
     if os.name == "posix":
         assert {file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == {0o600}
 

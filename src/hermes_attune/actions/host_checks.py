@@ -17,6 +17,7 @@ FEATURES_BY_HOOK = {
     "post_api_request": "token counts in `report`",
     "pre_tool_call": "checking a tool call against your rules",
     "post_tool_call": "router misses in `report`",
+    "subagent_start": "your rules in subagents",
     "pre_gateway_dispatch": "/attune in chats",
 }
 FEATURES_BY_MIDDLEWARE = {

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..core.speaker import Speaker
 from ..rules import keeping, table, undoing, wording
+from ..rules.checking.check import held_calls
 from ..rules.noticing import statements_in
 from ..rules.rule import MAX_QUOTE_CHARS, Rule
 from ..services.profile import Profile
@@ -53,6 +54,7 @@ def rescope_rule(profile: Profile, speaker: Speaker, rule: Rule, reach: str, fol
     if reach not in REACHES:
         raise ValueError(f"the scope is one of {', '.join(REACHES)}")
     rule = replace(rule, session_id=_latest_session(profile, speaker), said_in="")
+    rule = replace(rule, said_at=time.time())  # or one for a task might expire at once
     if reach == "task" and not rule.session_id:
         raise ValueError("you have no conversation here yet")
     folder = folder if reach == "repository" else ""
@@ -93,6 +95,19 @@ def slash_rules(profile: Profile, speaker: Speaker, written: str) -> str:
         return answer(profile, speaker, written)
     except ValueError as error:
         return f"Nothing was changed: {error}."
+
+
+def describe_rules(profile: Profile, entry: journal.Entry) -> list[str]:
+    """For `why`: the rules of a turn, and the calls that were held in it and its subagents."""
+    lines = []
+    if counts := entry.details.get("rules"):
+        lines.append(f"rules: {counts['in_force']} in force, {counts['sent']} sent in the note")
+    for event in held_calls(profile.store, entry.at):
+        if (event.person, event.chat) == (entry.person, entry.chat):
+            what = "asked you about" if event.data["way"] == "ask" else "held"
+            rule = wording.for_person(Rule(event.data["rule"]))
+            lines.append(f"{what} a call to {quote_safe(event.data['tool'])}, for {rule}")
+    return lines
 
 
 def _listing(profile: Profile, speaker: Speaker, command: str) -> str:

@@ -16,6 +16,7 @@ from ..text.files import UnreadableFile
 from ..text.safe import quote_safe
 from .alerts import alerts, language
 from .forget import erase
+from .rules import USAGE, slash_rules
 from .settings import set_from_chat
 from .sources import calendar, sources, weather
 from .timezone import timezone
@@ -53,7 +54,10 @@ def answer(profile: Profile, speaker: Speaker, arguments: str) -> str:
 
 def mute(profile: Profile, speaker: Speaker, _: str) -> str:
     set_muted(profile.store, speaker.person, speaker.chat, True)
-    return "Muted: attune adds nothing to your messages here until you unmute it."
+    return (
+        "Muted: attune adds nothing to your messages here until you unmute it. "
+        "Your rules are not noticed, sent or checked here meanwhile."
+    )
 
 
 def unmute(profile: Profile, speaker: Speaker, _: str) -> str:
@@ -80,6 +84,7 @@ def _status(profile: Profile, speaker: Speaker, _: str) -> str:
         lines.append("Private sources are not used in this chat.")
     switches = {
         "signals": settings.signals.enabled,
+        "rules": settings.rules.enabled,
         "markers": settings.markers.enabled,
         "proactive": settings.proactive.enabled,
     }
@@ -116,6 +121,7 @@ ACTIONS = {
     "status": Action(_status, "", "what is on, and who you are"),
     "help": Action(_help, "", "this list"),
     "why": Action(_why, "", "what was added to your last message, and why"),
+    "rules": Action(slash_rules, USAGE, "list or change your standing instructions"),
     "wrong": Action(wrong, "[STATE]", "say that it misread your last message"),
     "mute": Action(mute, "", "add nothing to your messages here"),
     "unmute": Action(unmute, "", "undo mute"),

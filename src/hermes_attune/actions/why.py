@@ -9,6 +9,7 @@ from ..hermes import failures
 from ..services.profile import Profile
 from ..services.zones import zone_for
 from ..store import journal
+from .rules import describe_rules
 
 
 def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
@@ -37,6 +38,7 @@ def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
         ]
     else:
         lines.append("A note was prepared, but it was not seen in any request to the model.")
+    lines += describe_rules(profile, entry)
     if speaker.direct:
         lines += describe_causes(details)
     else:

@@ -14,6 +14,7 @@ SUMMARY = "Inspect and configure what attune adds to each turn"
 COMMANDS = {
     "explain": "show what would be added to a message, and why",
     "why": "show the last turn's note and its causes",
+    "rules": "list, add, drop or rescope your rules",
     "mute": "add nothing to your messages",
     "unmute": "undo mute",
     "forget": "erase what is stored",

@@ -95,6 +95,7 @@ class _Explainer:
             "route": {name: briefing.route.get(name, empty) for name, empty in _NO_ROUTE.items()},
             "note": briefing.note,
             "pushback": _rounded(briefing.pushback),
+            "rules": list(briefing.rules),
         }
 
 
@@ -113,6 +114,7 @@ def _describe(briefing: Briefing) -> str:
     lines = [briefing.note or "Nothing would be added.", ""]
     lines += describe_causes(vars(briefing))
     lines += [f'marker: {each["kind"]} "{each["query"]}"' for each in briefing.markers]
+    lines += [f'rule: {each["scope"]} "{each["quote"]}"' for each in briefing.rules]
     lines += [f"receipt: {receipt}" for receipt in briefing.receipts]
     if toolsets := briefing.route.get("toolsets"):
         lines.append(f"likely toolsets: {', '.join(toolsets)} ({briefing.route['confidence']:.2f})")

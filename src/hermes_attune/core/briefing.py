@@ -22,6 +22,7 @@ class Priority(IntEnum):
     ASKED = 50
     ALERT = 60
     NUDGE = 70
+    RULE = 75
     MARKER = 80
 
 
@@ -55,12 +56,14 @@ class Contribution:
     """Later steps find these in their context."""
     route: Route | None = None
     markers: list[dict[str, str]] = field(default_factory=list)
+    rules: list[dict[str, str]] = field(default_factory=list)
     receipts: list[str] = field(default_factory=list)
     """Lines for the user, not the model."""
 
     def add(self, other: "Contribution") -> None:
         self.items += other.items
         self.markers += other.markers
+        self.rules += other.rules
         self.receipts += other.receipts
         self.dropped.update(other.dropped)
         self.trace.update(other.trace)
@@ -80,6 +83,8 @@ class Briefing:
     route: Mapping[str, Any] = field(default_factory=dict)
     receipts: tuple[str, ...] = ()
     dropped: Mapping[str, str] = field(default_factory=dict)
+    rules: tuple[Mapping[str, str], ...] = ()
+    """Those that the message states, each with `quote` and `scope`."""
     pushback: Mapping[str, float] = field(default_factory=dict)
     evidence: Mapping[str, list[str]] = field(default_factory=dict)
     """What spoke for a state or push-back besides the person's words, which are in `cues`."""

@@ -8,6 +8,7 @@ from ..core.calls import Hold, ToolCall
 from ..formats.requests import Request
 from ..routing.fold.turn_router import TurnRouter
 from ..rules.checking.check import RuleCheck
+from ..rules.mid_turn import RuleReminder
 from ..services.state import TurnState
 from ..text.safe import describe_error
 
@@ -27,7 +28,7 @@ class Check(Protocol):
     def after_call(self, call: ToolCall) -> None: ...
 
 
-CHECKS: tuple[Callable[[TurnState], Check], ...] = (TurnRouter, RuleCheck)
+CHECKS: tuple[Callable[[TurnState], Check], ...] = (TurnRouter, RuleReminder, RuleCheck)
 
 
 def before_request(state: TurnState, request: Request, session_id: str, model: str) -> Request:

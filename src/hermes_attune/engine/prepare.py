@@ -152,6 +152,7 @@ class _Run:
             evidence=signals.evidence,
             markers=tuple(total.markers),
             route=total.route or {},
+            rules=tuple(total.rules),
             receipts=tuple(total.receipts),
             dropped=total.dropped,
         )

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from ..core.briefing import Contribution
-from ..core.speaker import PERSON
+from ..core.speaker import PERSON, SUBAGENT
 from ..services.context import TurnContext
 from ..settings.sources import STEP_SOURCES
 from ..signals.steering import steer
@@ -34,6 +34,14 @@ def _markers(context: TurnContext, _: Sources) -> Pending | None:
 
 def _signals(context: TurnContext, _: Sources) -> Contribution:
     return steer(context)
+
+
+def _rules(context: TurnContext, _: Sources) -> Contribution | None:
+    if not context.settings.rules.enabled:
+        return None
+    from ..rules.step import apply_rules
+
+    return apply_rules(context)
 
 
 def _source_step(name: str, kinds: frozenset[str] = frozenset({PERSON})) -> Step:
@@ -81,6 +89,7 @@ def _routing(context: TurnContext, _: Sources) -> Contribution | None:
 STEPS = (
     Step("markers", _markers),  # first, as it waits on a model
     Step("signals", _signals),
+    Step("rules", _rules, frozenset({PERSON, SUBAGENT})),
     _source_step("time"),
     Step("sources", _sources),
     _source_step("skills"),

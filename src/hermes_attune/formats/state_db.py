@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,7 +88,9 @@ def last_reply_at(home: Path, session_id: str) -> float:
 
 
 def lineage_of(home: Path, session_id: str) -> Lineage:
-    query = "SELECT parent_session_id, api_call_count FROM sessions WHERE id = ?"
+    # Newer Hermes also names as parent the conversation that `/new` ended.
+    parent = "CASE WHEN instr(model_config, '\"_reset_from\"') THEN NULL ELSE parent_session_id END"
+    query = f"SELECT {parent}, api_call_count FROM sessions WHERE id = ?"
     try:
         with closing(open_history(home / "state.db", timeout_s=0.25)) as database:
             row = own = database.execute(query, [session_id]).fetchone()
@@ -99,6 +101,18 @@ def lineage_of(home: Path, session_id: str) -> Lineage:
     except sqlite3.Error:
         return Lineage()
     return Lineage(tuple(ancestors), new=own is not None and not any(own))
+
+
+def undone_texts(home: Path, sessions: Collection[str]) -> list[tuple[str, str]]:
+    """Session and text of the user messages that `/undo` took back and nobody sent again."""
+    query = (
+        "SELECT session_id, content FROM messages WHERE role = 'user' AND session_id IN"
+        f" ({', '.join('?' * len(sessions))})"
+        " GROUP BY session_id, content HAVING NOT max(active OR compacted)"
+    )
+    with suppress(sqlite3.Error), closing(open_history(home / "state.db", 0.25)) as database:
+        return [(each, _content(text)) for each, text in database.execute(query, [*sessions])]
+    return []
 
 
 def read_conversations(home: Path, *, limit: int = MAX_CONVERSATIONS) -> Iterator[Conversation]:

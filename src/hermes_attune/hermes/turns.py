@@ -33,7 +33,7 @@ def build_turn(hook: Mapping[str, Any]) -> Turn:
         shared=shared,
         session_id=str(hook.get("session_id") or ""),
         turn_id=str(hook.get("turn_id") or ""),
-        cwd=_working_directory(),
+        cwd=working_directory(),
     )
 
 
@@ -78,7 +78,7 @@ def _session_variable(name: str) -> str:
     return str(compat.get_session_env(variable) or "")
 
 
-def _working_directory() -> str:
+def working_directory() -> str:
     if "agent.runtime_cwd" in sys.modules and (directory := compat.resolve_agent_cwd()):
         return str(directory)
     try:

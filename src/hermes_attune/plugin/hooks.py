@@ -17,6 +17,7 @@ from ..formats.requests import Request
 from ..formats.wrappers import unwrap
 from ..hermes import compat
 from ..hermes.turns import build_turn, is_review_fork, kind_of
+from ..rules.active import ActiveRules, Inherited
 from ..services.recent import Recent
 from ..services.state import TurnState
 from ..text.note import OPENING, wrap
@@ -94,6 +95,11 @@ class Hooks:
         state = self._turns.get(hook.get("turn_id"))
         if state and status not in ("blocked", "cancelled"):
             checks.after_call(state, with_result(_call_of(hook), str(result or "")))
+
+    def start_subagent(self, *, child_session_id: str | None = None, **hook: Any) -> None:
+        parent = self._turns.get(hook.get("parent_turn_id"))
+        if parent and child_session_id:
+            parent.sessions.of(child_session_id).part(Inherited).active = parent.part(ActiveRules)
 
     def finish_reply(self, *, response_text: str = "", **hook: Any) -> str | None:
         # Hermes 0.19.0 names only the session, in which two turns may overlap.

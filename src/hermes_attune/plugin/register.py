@@ -8,6 +8,7 @@ post_api_request      records the provider's token counts
 post_tool_call        records the tools really called
 transform_llm_output  removes an echoed note, and adds receipts
 on_session_end        lets go of the turn
+subagent_start        hands the turn's rules to a subagent
 pre_gateway_dispatch  notes who sent a slash command
 """
 
@@ -30,6 +31,7 @@ HOOKS = {
     "post_api_request": "after_request",
     "pre_tool_call": "before_tool_call",
     "post_tool_call": "after_tool_call",
+    "subagent_start": "start_subagent",
     "pre_gateway_dispatch": "slash.note_sender",
 }
 MIDDLEWARE = {"llm_execution": "around_request", "tool_execution": "around_tool_call"}

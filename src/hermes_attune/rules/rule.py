@@ -41,4 +41,5 @@ class Rule:
             return "for this conversation" if self.scope == "task" else "for this message"
         if self.chat:
             return "for this chat"
-        return f"for {Path(self.repository).name}" if self.repository else "for all conversations"
+        name = Path(self.repository).name
+        return f"for the repository {name}" if self.repository else "for all your private chats"

@@ -55,6 +55,8 @@ LANGUAGE = Key("language", "person")
 MOOD = Key("mood")
 MARKED_WRONG = Key("marked_wrong", "person")
 
+RULE_REMINDERS = Key("rules:added:")
+
 MARKER_CALLS = Key("markers:calls", ttl_s=HOUR_S)
 MARKER_ANSWERS = Key("markers:found:")
 MARKER_READINGS = Key("markers:readings", ttl_s=DAY_S)

@@ -138,6 +138,8 @@ class Store(Database):
         doubted_s = 0 if last is None else max(0.0, now - last - DAY_S)
         cutoff = now - doubted_s - retention_days * DAY_S
         self.write("DELETE FROM state WHERE expires_at <= ?", (self.clock() - doubted_s,))
+        spent = "ended_at < ? OR (scope = 'task' AND said_at < ?)"
+        self.write(f"DELETE FROM rules WHERE {spent}", (cutoff, cutoff))
         finished = True
         for table in ("turns", "events"):
             expired = f"SELECT id FROM {table} WHERE at < ? LIMIT {PRUNE_BATCH}"
@@ -163,6 +165,7 @@ class Store(Database):
         with self.transaction(patient=True) as connection:
             erased = connection.execute(f"DELETE FROM turns WHERE {where}", values).rowcount
             connection.execute(f"DELETE FROM events WHERE {where}", values)
+            connection.execute(f"DELETE FROM rules WHERE {where}", values)
             spared = keys.spared_keys()
             erasable = " AND ".join([where, *["instr(key, ?) != 1"] * len(spared)])
             connection.execute(f"DELETE FROM state WHERE {erasable}", [*values, *spared])

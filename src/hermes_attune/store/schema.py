@@ -42,6 +42,23 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX events_by_time ON events (at)",
         "CREATE INDEX events_by_kind ON events (kind, at)",
     ),
+    (
+        # People type a rule's number, so one is never used twice.
+        """CREATE TABLE rules (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            quote TEXT NOT NULL,
+            scope TEXT NOT NULL,
+            said_at REAL NOT NULL,
+            person TEXT NOT NULL,
+            chat TEXT NOT NULL,
+            repository TEXT NOT NULL,
+            session_id TEXT NOT NULL,
+            said_in TEXT NOT NULL,
+            ended_in TEXT NOT NULL,
+            ended_at REAL
+        )""",
+        "CREATE INDEX rules_by_person ON rules (person)",
+    ),
 )
 
 

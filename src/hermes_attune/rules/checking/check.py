@@ -69,7 +69,7 @@ class RuleCheck:
             hold = self._hold(call, breaches) if breaches else None
         if hold:
             data = {"rule": without_passcodes(hold.reason), "tool": call.name, "way": hold.way}
-            turn, who = state.turn, state.speaker
+            turn, who = state.turn, active.author
             where = {"turn_id": turn.turn_id, "session_id": turn.session_id, "chat": who.chat}
             state.profile.store.add_event(HELD, data, at=None, person=who.person, **where)
         return hold
