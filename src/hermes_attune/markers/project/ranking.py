@@ -17,6 +17,7 @@ _OURS = re.compile(r"\b(?:this|our|my|the) (?:repo(?:sitory)?|code ?base|project
 # Chosen on the development part of benchmarks/marker_project.py.
 _NAME, _COMMENT, _PLACE, _BODY = 1.0, 0.8, 0.6, 0.75
 _SYNONYM, _SAME_KIND, _NAME_COVERED, _SPECIAL = 0.6, 2.2, 0.4, 0.6
+_LEAST_COVERED = 0.6
 
 
 class Description:
@@ -32,6 +33,11 @@ class Description:
         outside = not listed("outside").isdisjoint(head.split()) or any(
             word == "in" and after in listed("outside") for word, after in pairwise(words)
         )
+        # Not "the class of drugs", "the file format" or "when a function calls itself".
+        if noun and re.search(
+            rf"\ban? {noun}|{noun} (?:of|format|extension|system|type)\b", fold(text)
+        ):
+            self.kind = noun = ""
         self.is_ours = bool(_OURS.search(fold(text))) or (noun in listed("own") and not outside)
         """It can only mean something in the project."""
         self.is_general = outside and not self.is_ours and not noun
@@ -54,6 +60,12 @@ def rank(
     matches = [_matches(each, wanted) for each in found]
     counts = Counter(stem for match in matches for stem in match)
     rarity = {stem: math.log(1 + len(found) / count) for stem, count in counts.items()}
+
+    # A description with no word for code in it is likelier general than a loose fit.
+    covered = (sum(not match.keys().isdisjoint(each) for each in meanings) for match in matches)
+    is_loose = max(covered, default=0) < _LEAST_COVERED * len(meanings)
+    if is_loose and not (description.kind or description.is_ours):
+        return []
 
     def score(definition: Definition, match: dict[str, float]) -> float:
         total = 0.0
