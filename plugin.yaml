@@ -49,3 +49,23 @@ config_schema:
   proactive:
     type: dict
     description: 'Offers and alerts, as in {"enabled": true}.'
+  caldav_password:
+    type: secret
+    env: ATTUNE_CALDAV_PASSWORD
+    description: For a CalDAV calendar.
+  github_token:
+    type: secret
+    env: ATTUNE_GITHUB_TOKEN
+    description: For GitHub notifications. Without it, Hermes' own token is used.
+  imap_password:
+    type: secret
+    env: ATTUNE_IMAP_PASSWORD
+    description: For unread mail.
+  hass_token:
+    type: secret
+    env: ATTUNE_HASS_TOKEN
+    description: For health data from Home Assistant.
+  neuroskill_token:
+    type: secret
+    env: ATTUNE_NEUROSKILL_TOKEN
+    description: For health data from NeuroSkill.

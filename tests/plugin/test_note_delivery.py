@@ -267,7 +267,7 @@ def api_server(fresh_hermes):
             server.kill()
 
 
-def test_the_api_server_keeps_notes_with_and_without_a_session(fresh_hermes, api_server):
+def test_the_api_server_keeps_notes_and_streams_a_receipt_once(fresh_hermes, api_server):
     def ask(*texts, **headers):
         roles = ("user", "assistant", "user")
         messages = [{"role": r, "content": text} for r, text in zip(roles, texts, strict=False)]
@@ -283,3 +283,10 @@ def test_the_api_server_keeps_notes_with_and_without_a_session(fresh_hermes, api
     for pair in (fresh_hermes.requests[:2], fresh_hermes.requests[2:]):
         assert [len(notes_in(text)) for text in user_texts(pair[1])] == [1, 0]
         assert_prefix_is_stable(pair)
+
+    fresh_hermes.model.answer = lambda body: "Done." if body.get("tools") else "WebSocket proxy"
+    marked = [{"role": "user", "content": "set up {{the nginx thing for websockets}}"}]
+    events = api_server.post("/v1/chat/completions", json={"messages": marked, "stream": True})
+    chunks = [json.loads(line[5:]) for line in events.text.split("\n") if line[:7] == "data: {"]
+    streamed = "".join(each["choices"][0]["delta"].get("content") or "" for each in chunks)
+    assert streamed == 'Done.\n\n↳ read "the nginx thing for websockets" as WebSocket proxy'

@@ -1,5 +1,6 @@
 """plugin.yaml says what the code does."""
 
+import re
 import tomllib
 from dataclasses import fields, is_dataclass
 
@@ -11,7 +12,9 @@ from hermes_attune.text import yaml
 from rig.hermes import REPOSITORY
 
 MANIFEST = yaml.load((REPOSITORY / "plugin.yaml").read_text(encoding="utf-8"))
-SCHEMA = MANIFEST["config_schema"]
+PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+FORM = MANIFEST["config_schema"]
+SCHEMA = {key: each for key, each in FORM.items() if each["type"] != "secret"}
 
 
 def test_the_manifest_and_doctor_know_every_hook_and_middleware():
@@ -31,6 +34,12 @@ def test_the_settings_form_has_every_setting_with_its_type_and_default():
     assert {key: (each["type"], each.get("default")) for key, each in SCHEMA.items()} == expected
 
 
+def test_the_settings_form_has_every_password_and_token():
+    source = "".join(path.read_text("utf-8") for path in (REPOSITORY / "src").rglob("*.py"))
+    used = set(re.findall(r'"(ATTUNE_\w+_(?:PASSWORD|TOKEN))"', source))
+    assert {each["env"] for each in FORM.values() if each["type"] == "secret"} == used
+
+
 def test_the_forms_examples_are_valid_settings():
     examples = {
         key: yaml.load(each["description"].partition(", as in ")[2].rstrip("."))
@@ -42,5 +51,4 @@ def test_the_forms_examples_are_valid_settings():
 
 
 def test_the_version_is_the_same_everywhere():
-    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert MANIFEST["version"] == project["version"] == __version__
+    assert MANIFEST["version"] == PROJECT["version"] == __version__

@@ -18,7 +18,7 @@ NUDGE = "This line checks that notes arrive."
 _COPIED_SETTINGS = ("toolsets", "platform_toolsets", "tools", "agent", "prompt_caching")
 _NOT_COPIED = shutil.ignore_patterns(".git", ".venv", "node_modules", "__pycache__")
 # Called with no arguments, these change nothing even if the call is not held.
-_HARMLESS_TOOLS = ("todo", "todo_list", "session_search", "cronjob", "skill_manage")
+_HARMLESS_TOOLS = ("todo", "todo_list", "session_search", "cronjob", "vision_analyze")
 _PROBE_SETTINGS = {
     "signals": {"custom": {"probe": {"patterns": [CUE], "nudge": NUDGE}}},
     "routing": {"mode": "narrow", "fallback": "fold"},
