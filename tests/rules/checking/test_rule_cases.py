@@ -10,6 +10,10 @@ from hypothesis import strategies as st
 from hermes_attune.core.calls import ToolCall
 from hermes_attune.rules.checking.constraints import (
     broken,
+    constraints_of,
+    contradict,
+    permits,
+    same,
 )
 from hermes_attune.rules.checking.effects import Effects, Place
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from ...core.calls import Hold, ToolCall
@@ -46,6 +47,14 @@ class RuleCheck:
         """By rule, the call that went to the person and has not been seen to run."""
         self._moves_to: dict[str, str] = {}
 
+    @cached_property
+    def _quotes(self) -> tuple[str, ...]:
+        return tuple(rule.quote for rule in self._active.rules)
+
+    @cached_property
+    def _shell(self) -> _Shell:
+        return self._state.session.part(_Shell)
+
     def before_request(self, request: Request, session_id: str, model: str) -> Request:
         self._answers += 1
         return request
@@ -60,13 +69,14 @@ class RuleCheck:
         from .constraints import broken
         from .effects import Effects, Place
 
-        effects = Effects(call, Place(state.turn.cwd, state.session.part(_Shell).folder))
+        effects = Effects(call, Place(state.turn.cwd, self._shell.folder))
         if call.name == "terminal" and not {"workdir", "background"} & call.arguments.keys():
             self._moves_to[call.id] = effects.place.folder
-        quotes = tuple([rule.quote for rule in active.rules])
-        breaches = list(dict.fromkeys(broken(effects, quotes, active.words, active.reply)))
+        breaches = list(dict.fromkeys(broken(effects, self._quotes, active.words, active.reply)))
+        if not breaches:
+            return None
         with self._lock:
-            hold = self._hold(call, breaches) if breaches else None
+            hold = self._hold(call, breaches)
         if hold:
             data = {"rule": without_passcodes(hold.reason), "tool": call.name, "way": hold.way}
             turn, who = state.turn, active.author
@@ -76,7 +86,7 @@ class RuleCheck:
 
     def after_call(self, call: ToolCall) -> None:
         if (folder := self._moves_to.pop(call.id, "")) and call.status == "ok":
-            self._state.session.part(_Shell).folder = folder
+            self._shell.folder = folder
         with self._lock:
             self._asked = {rule: at for rule, at in self._asked.items() if at[1].id != call.id}
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import product
 
 from .tables import table
 
@@ -12,12 +13,43 @@ _NUMBER_OR_SUFFIX = re.compile(r"(?<=[a-z]{3})[\d.]+$|\.(?:exe|cmd|sh|py|js|ts|r
 _NAME_BREAK = re.compile(r"[:_.-]")
 
 
+class Pattern:
+    """What follows the program. The head of commands.txt explains the notation."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.flags = [
+            ({*each.lstrip("!").split("|")}, each[0] == "!") for each in words if each[0] in "-!"
+        ]
+        self.operands = [each.split("|") for each in words if each[0] not in "-!"]
+        self.length = sum(each not in (["*"], ["$"]) for each in self.operands)
+        """How many of a command's operands it uses up."""
+
+    def fits(self, command: "Command") -> bool:
+        for choices, is_forbidden in self.flags:
+            if command.flags.isdisjoint(choices) != is_forbidden:
+                return False
+        ahead, may_skip = command.operands, False
+        for choices in self.operands:
+            if choices[0] in ("...", "$"):
+                may_skip = True
+                if choices[0] == "$":
+                    return not ahead
+                continue
+            while may_skip and ahead and not _is_one_of(ahead[0], choices):
+                ahead = ahead[1:]
+            if not (ahead and _is_one_of(ahead[0], choices)):
+                return False
+            ahead = ahead[1:]
+        return True
+
+
 class Command:
     def __init__(self, words: Sequence[str], via: frozenset[str] = frozenset()) -> None:
         self.via = via
         """The programs that it runs through, such as `sudo` or `uv`."""
-        self.written = words[0].rpartition("/")[2].lower()
-        self.program = _NUMBER_OR_SUFFIX.sub("", self.written)
+        self.program = self.written = words[0].rpartition("/")[2].lower()
+        if not self.written.isalpha():
+            self.program = _NUMBER_OR_SUFFIX.sub("", self.written)
         self.arguments = list(words[1:])
         self.flags: set[str] = set()
         self.places: list[int] = []
@@ -25,49 +57,35 @@ class Command:
         valued, skip = table("options").get(self.program, ()), False
         for place, word in enumerate(self.arguments):
             if word.startswith("-") and not skip:
-                self.flags.add(word.partition("=")[0])
-                if word[1:].isalpha() and len(word) <= 5:
-                    self.flags.update(f"-{letter}" for letter in word[1:])
+                self.flags.update((word.partition("=")[0], *single_flags(word)))
             elif not skip:
                 self.places.append(place)
             skip = not skip and word in valued
         self.operands = [self.arguments[place] for place in self.places]
-        for meaning, _ in self.matches("spellings"):
+        self.entries = self._look_up()
+        """By list, the name and the pattern of each entry that describes the command."""
+        for meaning, _ in self.entries["spellings"]:
             if meaning.startswith("-"):
                 self.flags.add(meaning)
             else:
                 self.operands[0] = meaning
+            self.entries = self._look_up()
+        self.actions = frozenset([name for name, _ in self.entries["commands"]])
 
-    def fits(self, pattern: Sequence[str]) -> bool:
-        """By the pattern's words after the program. The head of commands.txt explains them."""
-        at, anywhere = 0, False
-        for word in pattern:
-            choices = word.removeprefix("!").split("|")
-            if word == "...":
-                anywhere = True
-            elif choices[0].startswith("-"):
-                if self.flags.isdisjoint(choices) != word.startswith("!"):
-                    return False
-            elif word == "$":
-                if at < len(self.operands):
-                    return False
-            else:
-                ahead = self.operands[at : None if anywhere else at + 1]
-                found = (n for n, each in enumerate(ahead, 1) if _is_one_of(each, choices))
-                if not (steps := next(found, 0)):
-                    return False
-                at += steps
-        return True
+    def _look_up(self) -> dict[str, list[tuple[str, Pattern]]]:
+        found = defaultdict(list)
+        opening = self.program if self.program.isalpha() else _NAME_BREAK.split(self.program)[0]
+        for by_word in filter(None, map(_index().get, (self.program, f"{opening}*"))):
+            for word in dict.fromkeys([*map(str.lower, self.operands), ""]):
+                for file, name, pattern in by_word.get(word, ()):
+                    if pattern.fits(self):
+                        found[file].append((name, pattern))
+        return found
 
-    def matches(self, file: str) -> Iterator[tuple[str, list[str]]]:
-        """The name and the pattern of each entry in a list that describes this command."""
-        index, opening = _by_program(file), _NAME_BREAK.split(self.program, maxsplit=1)[0]
-        for name, pattern in (*index.get(self.program, ()), *index.get(f"{opening}*", ())):
-            if self.fits(pattern):
-                yield name, pattern
 
-    def actions(self) -> frozenset[str]:
-        return frozenset(name for name, _ in self.matches("commands"))
+def single_flags(flag: str) -> list[str]:
+    """`-rf` is `-r` and `-f`."""
+    return [f"-{each}" for each in flag[1:]] if flag[1:].isalpha() and len(flag) <= 5 else [flag]
 
 
 @cache
@@ -79,9 +97,11 @@ def known_programs() -> frozenset[str]:
 @cache
 def subcommands(program: str) -> frozenset[str]:
     """Words that belong to the command when they follow the program's name in a sentence."""
-    patterns = (pattern for _, pattern in _by_program("commands").get(program, ()))
-    words = (choice for each in patterns for word in each for choice in word.split("|"))
-    return frozenset({*words, *table("subcommands").get(program, ())})
+    entries = (each for found in _index().get(program, {}).values() for each in found)
+    operands = (
+        each for file, _, pattern in entries if file == "commands" for each in pattern.operands
+    )
+    return frozenset(table("subcommands").get(program, ())).union(*operands)
 
 
 def _is_one_of(operand: str, choices: list[str]) -> bool:
@@ -90,10 +110,14 @@ def _is_one_of(operand: str, choices: list[str]) -> bool:
 
 
 @cache
-def _by_program(file: str) -> dict[str, list[tuple[str, list[str]]]]:
-    index = defaultdict(list)
-    for name, patterns in table(file).items():
-        for programs, *rest in map(str.split, patterns):
-            for program in programs.split("|"):
-                index[program].append((name, rest))
-    return dict(index)
+def _index() -> dict[str, dict[str, list[tuple[str, str, Pattern]]]]:
+    """By program, then by an operand that the pattern needs, or "" if it needs none."""
+    index: dict[str, dict[str, list[tuple[str, str, Pattern]]]] = {}
+    for file in ("commands", "writers", "programs_within", "spellings"):
+        for name, entries in table(file).items():
+            for programs, *words in map(str.split, entries):
+                pattern = Pattern(words)
+                needed = (each for each in pattern.operands if all(map(str.isalpha, each)))
+                for program, word in product(programs.split("|"), next(needed, [""])):
+                    index.setdefault(program, {}).setdefault(word, []).append((file, name, pattern))
+    return index

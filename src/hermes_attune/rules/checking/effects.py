@@ -2,16 +2,17 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from ...core.calls import ToolCall
 from .command import Command
 from .shell import Simple, simple_commands
 
 MAX_SCRIPT_CHARS = 50_000
-_MAX_DEPTH = 8
 _SCRATCH = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/", "$")
 _PATCH_HEADER = re.compile(r"^\*\*\* *(Update|Add|Delete|Move) +File: *(.+?)(?: *-> *(.+))?$", re.M)
 _DIFF_HEADER = re.compile(r"^\+\+\+ (?:b/)?(\S+)", re.MULTILINE)
@@ -20,8 +21,7 @@ _WORD = re.compile(r"[a-z0-9]+")
 _HOW = {"Update": "edit", "Add": "write", "Delete": "delete", "Move": "move"}
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     root: str = ""
     """The folder that the conversation started in, if it is known."""
     folder: str = "."
@@ -30,35 +30,26 @@ class Place:
     """Set once the script has switched to one."""
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     command: Command
-    actions: frozenset[str]
-    context: str
-    """The variables set for it, and its folder."""
-    place: Place
+    settings: Sequence[str] = ()
+    """The variables that are set for it."""
+    place: Place = Place()
 
     def words(self) -> set[str]:
         """What a rule can narrow an action by: `main`, `prod`, `nginx`, `--force`."""
-        command = self.command
-        named = command.arguments
-        if "on_branch" in self.actions:
-            named = [self.place.branch or _branch_at(Path(self.place.root, self.place.folder))]
-        elif "to_branch" in self.actions:  # `main-fix` and `main:feature` are not `main`
-            return {re.sub(r".*:|\+|refs/heads/", "", each) for each in named} | self._marks()
-        text = " ".join([command.written, *named, self.context]).lower()
-        return {
-            *text.split(),
-            *_WORD.findall(text),
-            *map(posixpath.basename, named),
-        } | self._marks()
-
-    def _marks(self) -> set[str]:
-        return {self.command.program, *self.command.flags, *self.actions}
+        command, (root, folder, branch) = self.command, self.place
+        marks = {command.program, *command.flags, *command.actions}
+        if "on_branch" in marks:
+            return marks | {branch or ("" if "-C" in marks else _branch_at(Path(root, folder)))}
+        if "to_branch" in marks:  # `main-fix` and `main:feature` are not `main`
+            return marks | {re.sub(r".*:|\+|refs/heads/", "", each) for each in command.operands}
+        named = [command.written, *command.arguments, *self.settings, folder.removeprefix(root)]
+        text = " ".join(named).lower()
+        return marks | {*text.split(), *_WORD.findall(text), *map(posixpath.basename, named)}
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     how: str
     """`create`, `edit`, `move` or `delete`."""
     path: str
@@ -74,7 +65,8 @@ class Effects:
         self.place = place
         given = {name: value for name, value in call.arguments.items() if isinstance(value, str)}
         if call.name == "terminal":
-            self._enter(given.get("workdir", "."))
+            if "workdir" in given:
+                self._enter(given["workdir"])
             self._script(given.get("command", ""), frozenset())
         elif call.name == "execute_code":
             self._python(given.get("code", ""), frozenset())
@@ -113,16 +105,14 @@ class Effects:
             self._change("write", moved_to.strip())
 
     def _command(self, command: Command, simple: Simple) -> None:
-        actions = command.actions()
-        if len(command.via) > _MAX_DEPTH or _only_tells(command, actions):
+        if _only_tells(command):
             return
-        context = " ".join([*simple.settings, self.place.folder])
-        self.runs.append(Run(command, actions, context, self.place))
-        for name, pattern in command.matches("writers"):
-            self._write(command, name, command.operands[_length(pattern) :], simple)
-        for name, pattern in command.matches("programs_within"):
-            self._look_within(command, name, _length(pattern), simple)
-            break
+        self.runs.append(Run(command, simple.settings, self.place))
+        for name, pattern in command.entries["writers"]:
+            self._write(command, name, command.operands[pattern.length :], simple)
+        if within := command.entries["programs_within"]:
+            name, pattern = max(within, key=lambda entry: entry[1].length)
+            self._look_within(command, name, pattern.length, simple)
 
     def _look_within(self, command: Command, kind: str, skipped: int, simple: Simple) -> None:
         via, words = command.via | {command.program}, command.arguments
@@ -142,7 +132,7 @@ class Effects:
             if inner := [each for n, each in enumerate(rest) if settings[: n + 1] != rest[: n + 1]]:
                 simple = replace(simple, settings=simple.settings + settings)
                 self._command(Command(inner, via), simple)
-        elif command.program not in command.via or len(via) < _MAX_DEPTH:
+        else:
             place = self.place
             self._script(rest[0] if rest else simple.input, via)
             self.place = place
@@ -153,7 +143,7 @@ class Effects:
         if how == "enter":
             self._enter(operands[0] if operands else "~")
         elif how == "switch":
-            self.place = replace(self.place, branch=operands[0])
+            self.place = self.place._replace(branch=operands[0])
         elif which == "diff":
             for path in _DIFF_HEADER.findall(simple.input) or ["…"]:
                 self._change(how, path)
@@ -174,7 +164,7 @@ class Effects:
                 self._change(how, path)
 
     def _enter(self, folder: str) -> None:
-        self.place = replace(self.place, folder=self._resolved(folder))
+        self.place = self.place._replace(folder=self._resolved(folder))
 
     def _resolved(self, path: str) -> str:
         path = path.replace("\\", "/")
@@ -193,14 +183,10 @@ class Effects:
         self.changes.append(Change(how, path, full, f"{path}/".startswith(_SCRATCH)))
 
 
-def _only_tells(command: Command, actions: frozenset[str]) -> bool:
+def _only_tells(command: Command) -> bool:
     asks = not command.flags.isdisjoint(("--help", "--version", "--dry-run", "--dryrun"))
     asks = asks or (command.written == "test" and not command.via)  # the shell's own
-    return asks or "nothing" in actions or command.arguments in (["-v"], ["-V"], ["-h"])
-
-
-def _length(pattern: list[str]) -> int:
-    return sum(word[0] not in "-!$" and word != "*" for word in pattern)
+    return asks or "nothing" in command.actions or command.arguments in (["-v"], ["-V"], ["-h"])
 
 
 def _found_by(find: Command) -> str:

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from .command import Command
-from .effects import Change, Place, Run
+from .command import Command, Pattern, single_flags
+from .effects import Change, Run
 from .tables import table
 from .wording import ANY, Constraint
 
 Deed = Run | Change
+_PLAIN_NAME = re.compile(r"[\w.-]+")
 _HOW = {"change": ("create", "edit", "move", "delete"), "edit": ("edit", "move", "delete")}
 
 
@@ -22,13 +23,15 @@ def keys_of(constraint: Constraint) -> tuple[str, ...]:
     if kind == "do":
         return (target,)
     everything = kind == "change" and target == ANY and constraint.spared in ((), ("=prose",))
-    return _HOW.get(kind, (kind,)) + ("alter",) * everything
+    name = target.removeprefix("./").partition("/")[0]
+    name = _stem(name) if _PLAIN_NAME.fullmatch(name) else ""
+    return tuple(f"{how} {name}" for how in _HOW.get(kind, (kind,))) + ("alter",) * everything
 
 
 def keys_for(deed: Deed) -> Iterable[str]:
     if isinstance(deed, Change):
-        return (deed.how,)
-    return (f"run {deed.command.program}", f"run {ANY}", *sorted(deed.actions))
+        return dict.fromkeys([f"{deed.how} {_stem(name)}" for name in ("", *deed.path.split("/"))])
+    return (f"run {deed.command.program}", f"run {ANY}", *sorted(deed.command.actions))
 
 
 def falls_under(deed: Deed, constraint: Constraint) -> bool:
@@ -54,7 +57,7 @@ def falls_under(deed: Deed, constraint: Constraint) -> bool:
 def allows(wish: Constraint, constraint: Constraint, deed: Deed | None = None) -> bool:
     """The person asks for the forbidden thing itself: "push" is no leave to push by force."""
     if wish.kind == "run":
-        asked = _run(" ".join([wish.target, *wish.having]))
+        asked = Run(_command(" ".join([wish.target, *sorted(wish.having)])))
         shares = not {*keys_of(constraint)}.isdisjoint(keys_for(asked))
         same = isinstance(deed, Change) and wish.target.split()[0] in table("actions")["writers"]
         return same or (shares and falls_under(asked, constraint._replace(spared=())))
@@ -68,9 +71,9 @@ def allows(wish: Constraint, constraint: Constraint, deed: Deed | None = None) -
         if wish.kind != "do":  # "add lodash", "delete the old-ui branch"
             return wish.target in deed.words() and constraint.target not in table("actions")["git"]
         elsewhere = "staging" in wish.having and _has(deed.words(), "prod")
-        return wish.target in deed.actions and not elsewhere
+        return wish.target in deed.command.actions and not elsewhere
     if wish.kind == "do":
-        return isinstance(deed, Run) and wish.target in deed.actions
+        return isinstance(deed, Run) and wish.target in deed.command.actions
     if constraint.kind in ("delete", "create") and wish.kind != constraint.kind:
         return False
     if wish.target == ANY:
@@ -90,8 +93,14 @@ def _stands_for(constraint: Constraint, wish: Constraint) -> bool:
     has_rivals = any(command.program in each for each in list(table("programs").values())[:2])
     if has_rivals or constraint.spared or not constraint.having <= wish.having:
         return False
-    without_flags = Command([command.program, *command.operands]).actions()
-    return wish.target in command.actions() - (without_flags if command.flags else set())
+    if wish.target == "deploy" and "deploy" not in constraint.target:
+        return False  # there are many ways to deploy
+    without_flags = Command([command.program, *command.operands]).actions
+    return wish.target in command.actions - (without_flags if command.flags else set())
+
+
+def _stem(name: str) -> str:
+    return name.lower().lstrip(".").partition(".")[0].rstrip("s")
 
 
 def _has(words: set[str], name: str) -> bool:
@@ -108,14 +117,10 @@ def _is(command: Command, written: str) -> bool:
     pattern = _command(written)
     # `python` covers `python3`, but not the other way round.
     is_program = pattern.written in (ANY, command.written, command.program)
-    words = [each.lower().rstrip("/") for each in pattern.operands if each[:1] not in "<…"]
+    words = [each.lower().rstrip("/") for each in pattern.operands if each[0] not in "<…/"]
     flags = [each for each in pattern.arguments if each.startswith("-")]
-    flags = [letter for each in flags for letter in _letters(each.partition("=")[0])]
-    return is_program and command.fits([*words[:1], "...", *words[1:], *flags])
-
-
-def _letters(flag: str) -> list[str]:
-    return [f"-{each}" for each in flag[1:]] if flag[1:].isalpha() and len(flag) <= 5 else [flag]
+    flags = [letter for each in flags for letter in single_flags(each.partition("=")[0])]
+    return is_program and Pattern([*words[:1], "...", *words[1:], *flags]).fits(command)
 
 
 def _covers(target: str, change: Change) -> bool:
@@ -147,7 +152,3 @@ def _open(glob: str) -> bool:
 @lru_cache(maxsize=1_024)
 def _command(written: str) -> Command:
     return Command(written.split())
-
-
-def _run(written: str) -> Run:
-    return Run(_command(written), _command(written).actions(), "", Place())

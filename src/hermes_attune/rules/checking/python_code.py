@@ -33,7 +33,7 @@ def _call_as_shell(call: ast.Call, names: dict[str, str]) -> Iterator[str]:
     full = f"{_name(owner) or UNKNOWN}.{name}" if owner else name
     given = [_text(each, names) for each in (*call.args, *(each.value for each in call.keywords))]
     for program, functions in table("python").items():
-        if full in functions:
+        if full in functions or f"*.{name}" in functions:
             operands = given
         elif owner and f".{name}" in functions and _name(owner) not in ("os", "shutil"):
             operands = [_text(owner, names), *given]

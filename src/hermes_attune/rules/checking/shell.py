@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 _SUBSTITUTION = r"\$\((?:[^()]|\([^()]*+\))*+\)|`[^`]*+`"
 _DOUBLE_QUOTED = rf'"(?:\\.|{_SUBSTITUTION}|[^"\\])*+"'
 _TOKEN = re.compile(
-    r"\#[^\n]*+|(?P<redirect>[\d&]?(?:>>|>[|&]?|<<<?|<&?)(?!\())|(?P<end>[;&|()\n])"
+    r"\#[^\n]*+|(?P<redirect>[\d&]?(?:>>|>[|&]?|<<<?|<&?)(?!\())|(?P<end>[;&|\n]++|[()])"
     rf"""|(?P<word>(?:[^\s;&|<>()'"`\\$]++|\\.|'[^']*+'|{_DOUBLE_QUOTED}|{_SUBSTITUTION}|\$)++)"""
     r"""|(?P<unclosed>['"`])""",
     re.DOTALL,
@@ -25,6 +25,7 @@ _HEREDOC = re.compile(
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _QUOTING = re.compile(r"""['"\\]""")
+_PLAINLY_QUOTED = re.compile(r"""'[^']*'|"[^"\\]*["]""")
 _KEYWORDS = frozenset({"if", "then", "elif", "else", "while", "until", "do", "!", "{", "export"})
 
 
@@ -68,7 +69,7 @@ def simple_commands(script: str) -> Iterator[Simple]:
                     yield from simple_commands(inner)
                 if not word.startswith("'"):
                     word = _VARIABLE.sub(lambda found: variables.get(found[1], found[0]), word)
-            parts = _unquoted(word)
+            parts = [word] if word.isalnum() else _unquoted(word)
             if redirect.startswith("<<"):
                 simple.input = documents[int(word)] if redirect == "<<" and documents else parts[0]
             elif redirect:
@@ -91,6 +92,8 @@ def _substitutions(word: str) -> Iterator[str]:
 def _unquoted(word: str) -> list[str]:
     if "$(" in word or "`" in word:
         word = _UNESCAPED_SUBSTITUTION.sub("$_", word)
+    if _PLAINLY_QUOTED.fullmatch(word):
+        return [word[1:-1]]  # shlex would take longer than the rest of the check
     try:
         return (shlex.split(word) if _QUOTING.search(word) else word.split()) or [""]
     except ValueError:

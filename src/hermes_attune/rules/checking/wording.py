@@ -1,16 +1,18 @@
 """What a person's words forbid, and what they ask for. Whatever is in doubt forbids nothing."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from .clauses import THINGS, VERBS, Words, clauses_of, has, split
 from .tables import table
-from .vocabulary import Word
+from .vocabulary import Word, tagged
 
 ANY = "*"
 MAX_CHARS = 2_000
-_OFFER_CHARS = 400
+_OFFER_CHARS = 600
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？])(?=.)")
 _ASIDES = frozenset({"filler", "the", "existing", "new", "yet", "leave", "light", "before"})
 _OBJECTS = THINGS | {"unknown", "abstract", "anything", "file", "code", "narrow"}
 
@@ -71,10 +73,17 @@ def read(text: str) -> Reading:
 
 
 def read_offer(reply: str) -> list[Constraint]:
-    """What a yes to the agent's reply agrees to: whatever its last words are about."""
-    clauses = clauses_of(reply[-_OFFER_CHARS:])
-    phrases = (phrase for each in clauses for phrase in _phrases(each.words, "", []))
-    return [thing for phrase in phrases for thing in _things(phrase, sure=False)]
+    """What a yes agrees to: the last thing that the agent's closing question is about."""
+    sentences = _SENTENCE_END.split(reply[-_OFFER_CHARS:].strip())[-3:]
+    if not any(each.endswith(("?", "？")) or has(tagged(each), "if", "ask") for each in sentences):
+        return []
+    for sentence in reversed(sentences):
+        phrases = (
+            each for clause in clauses_of(sentence) for each in _phrases(clause.words, "", [])
+        )
+        if offer := [thing for phrase in phrases for thing in _things(phrase, sure=False)]:
+            return offer
+    return []
 
 
 def _phrases(words: Words, verb: str, paths: Words) -> Iterator[Words]:
@@ -199,8 +208,8 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
     files, named = _files(phrase), _named(phrase, None) + _texts(phrase, "command")
     if not sure:
         # "Fix the tests" is no leave to rewrite them.
-        files = [each for each in files if (verb, each) != ("fix", "=test")]
-        files += [ANY] * (not found and not (kind == "delete" and has(phrase, "abstract")))
+        files = [each for each in files if verb != "fix" or "test" not in each]
+        files += [ANY] * (not found and not (kind == "delete" and has(phrase, "abstract", "path")))
         return found + [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
     if has(phrase, "existing") and kind == "change":
         kind = "edit"
