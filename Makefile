@@ -9,7 +9,7 @@ NEWER_PYTHON ?= $(if $(shell python3.14 -V 2>/dev/null),python3.14,$(PYTHON))
 .PHONY: demo test test-newer lint format
 
 demo: $(READY)
-	@$(BIN)/python examples/demo.py
+	@$(BIN)/python tests/demo.py
 
 test: $(READY)
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)

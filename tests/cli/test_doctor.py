@@ -127,8 +127,9 @@ def test_each_wire_check_can_fail(spoil, failing):
 
 
 def test_the_demo_shows_what_the_model_received_and_leaves_the_home_alone(home):
-    demo = [sys.executable, REPOSITORY / "examples" / "demo.py"]
+    demo = [sys.executable, REPOSITORY / "tests" / "demo.py"]
     printed = subprocess.check_output(demo, encoding="utf-8")
     assert "[Context: " in printed and "WebSocket proxy" in printed
+    assert 'Not run (attune): the user said "From now on use pnpm' in printed
     assert printed.endswith("True\n")
     assert list(home.iterdir()) == []

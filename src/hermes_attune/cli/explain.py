@@ -9,11 +9,15 @@ from typing import Any
 
 from ..actions.why import describe_causes
 from ..core.briefing import Briefing
+from ..core.calls import ToolCall
 from ..core.turn import Turn
+from ..engine.checks import check_call
 from ..engine.prepare import Engine
+from ..formats.calls import read_call
 from ..formats.messages import text_of
 from ..formats.transcript import Transcript
 from ..services.profile import Profile
+from ..services.state import TurnState
 from ..store import DryStore
 from ..text.files import read_text
 from ..text.rows import Row, json_rows, read_history
@@ -54,7 +58,7 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
             if rows and errors == len(rows):
                 raise CommandError('no line could be read; give one {"text": …} object a line')
         else:
-            print(_describe(explainer.brief(" ".join(args.text), [], "explain")))
+            print(_describe(explainer.start(" ".join(args.text), [], "explain").briefing))
     finally:
         explainer.engine.close()
     return 0
@@ -70,22 +74,25 @@ class _Explainer:
 
             self._catalog = read_catalog(tools_file)
 
-    def brief(self, text: str, history: list[dict[str, Any]], session_id: str) -> Briefing:
+    def start(self, text: str, history: list[dict[str, Any]], session_id: str) -> TurnState:
         turn = Turn(text, history=history, session_id=session_id, cwd=str(Path.cwd()))
-        briefing = self.engine.start(turn, live=self._live).briefing
-        if briefing.route and self._catalog is None:
-            return briefing
+        state = self.engine.start(turn, live=self._live)
+        if state.briefing.route and self._catalog is None:
+            return state
         from ..routing.predict.explanation import explain_route
 
         route = explain_route(text, Transcript(history), self.engine.profile, self._catalog)
-        return replace(briefing, route=route)
+        state.briefing = replace(state.briefing, route=route)
+        return state
 
     def answer_line(self, row: Row) -> dict[str, Any]:
         try:
             text, history = _parse(row)
+            call = _call_in(row)
         except ValueError as error:
             return {"error": f"line {row.line}: {error}"}
-        briefing = self.brief(text, history, f"explain-{row.line}")
+        state = self.start(text, history, f"explain-{row.line}")
+        briefing = state.briefing
         return {
             "signals": _rounded(briefing.signals),
             "topics": _rounded(briefing.topics),
@@ -96,6 +103,7 @@ class _Explainer:
             "note": briefing.note,
             "pushback": _rounded(briefing.pushback),
             "rules": list(briefing.rules),
+            **({"held": _holding_rule(state, call)} if call else {}),
         }
 
 
@@ -104,6 +112,19 @@ def _parse(row: Row) -> tuple[str, list[dict[str, Any]]]:
     if not isinstance(fields.get("text"), str | list):
         raise ValueError('needs an object with a "text" string')
     return text_of(fields["text"]), read_history(fields.get("history"))
+
+
+def _call_in(row: Row) -> ToolCall | None:
+    call = read_call(row.fields.get("call"))
+    if call is None and row.fields.get("call"):
+        raise ValueError('"call" must be a {"name", "arguments"} object')
+    return call
+
+
+def _holding_rule(state: TurnState, call: ToolCall) -> str | None:
+    state.turn = replace(state.turn, cwd="")  # the files and the branch here are not the line's
+    hold = check_call(state, call)
+    return hold.reason if hold else None
 
 
 def _rounded(scores: Mapping[str, float]) -> dict[str, float]:

@@ -1,11 +1,15 @@
 """Calls held inside real Hermes. The files on disk say whether a call ran."""
 
 import json
+import subprocess
+import sys
+import time
 
 import pytest
 
 from hermes_attune.formats.calls import is_held
 from hermes_attune.rules.checking.check import held_calls
+from rig.hermes import user_texts
 
 pytestmark = pytest.mark.both_hermes
 
@@ -139,3 +143,43 @@ def test_nothing_is_held_in_a_muted_chat(hermes, folder):
     hermes.script([write(folder / "b")])
     hermes.chat("carry on")
     assert names_in(folder) == ["b"]
+
+
+def test_a_subagent_is_held_to_its_parents_rules(hermes, folder):
+    delegate = ("delegate_task", {"goal": "Write the migration."})
+    parent, child = [[delegate]], [[write(folder / "a")]] * 2
+
+    def answer(body):
+        is_child = user_texts(body)[0].startswith("Write the migration.")
+        queue = child if is_child else parent
+        return queue.pop(0) if queue and body.get("tools") else "Done."
+
+    hermes.model.answer = answer
+    hermes.say(RULE)
+    deadline = time.monotonic() + 60  # Hermes may run the subagent in the background
+    while len(events := held_calls(hermes.profile().store)) < 2 and time.monotonic() < deadline:
+        time.sleep(0.2)
+    assert [(each.person, each.data["way"]) for each in events] == [("local", "refuse")] * 2
+    assert events[0].session_id != hermes.session and names_in(folder) == []
+
+
+def test_explain_names_the_rule_that_would_hold_a_call(command, tmp_path):
+    history = [{"role": "user", "content": RULE}, {"role": "assistant", "content": "OK."}]
+    calls = [{"name": "patch", "arguments": {"path": path}} for path in ("migrations/1", "a.py")]
+    rows = [{"text": "carry on", "history": history, "call": each} for each in (*calls, "patch")]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)), "utf-8")
+    _, printed = command("explain", "--jsonl", tmp_path / "in.jsonl")
+    held, fine, wrong = map(json.loads, printed.splitlines())
+    assert held["held"].rstrip(".") == RULE.rstrip(".") and fine["held"] is None
+    assert '"call" must be' in wrong["error"]
+
+
+def test_without_rules_a_call_loads_nothing():
+    script = (
+        "import sys, hermes_attune as it; from hermes_attune.engine import checks;"
+        "state = it.Attune()._engine.start(it.Turn('fix the login page'));"
+        "checks.check_call(state, checks.ToolCall('terminal', {'command': 'ls'}));"
+        "print([name for name in sys.modules if '.checking.' in name])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.strip() == "['hermes_attune.rules.checking.check']"

@@ -12,7 +12,7 @@ from ...formats.requests import Request
 from ...services.state import SessionState, TurnState
 from ...store.records import Event, Store
 from ...text.phrases import without_passcodes
-from ...text.safe import quote_safe
+from ...text.safe import exact, exact_in_quotes
 from ..active import ActiveRules
 
 HELD = "rules:held"
@@ -94,7 +94,7 @@ class RuleCheck:
         now = self._answers
         firsts = [self._first_held.setdefault(each, now) for each in breaches]
         quote = breaches[firsts.index(max(firsts))]
-        said = " and ".join(f'"{quote_safe(each, 400)}"' for each in breaches[:3])
+        said = " and ".join(exact_in_quotes(each, 400) for each in breaches[:3])
         opening = f"{RULE_BROKEN}the user said {said}. "
         # In YOLO mode Hermes would run the call unasked, and a subagent has nobody to ask.
         can_ask = (
@@ -116,4 +116,4 @@ def _shown(call: ToolCall) -> str:
     given = call.arguments
     main = next(filter(None, map(given.get, ("command", "code", "path", "patch"))), None)
     text = str(main or json.dumps(given, ensure_ascii=False))
-    return f"{call.name}: {quote_safe(without_passcodes(text[:4_000]), _SHOWN_CHARS)}"
+    return f"{call.name}: {exact(without_passcodes(text[:4_000]), _SHOWN_CHARS)}"
