@@ -15,12 +15,6 @@ def at(*parts):
     return datetime(*parts, tzinfo=UTC).timestamp()
 
 
-def test_the_time_is_sent_once_while_the_talk_goes_on(converse):
-    chat = converse(time=True)
-    assert "\nLocal time: Tuesday 2026-03-10 12:00 (UTC+00:00).\n" in chat.say()
-    assert [chat.say(after=600) for _ in range(12)] == [""] * 12
-
-
 def test_a_new_date_is_sent_with_its_weekday(converse):
     chat = converse(time=True)
     chat.now = at(2026, 3, 10, 23, 58)

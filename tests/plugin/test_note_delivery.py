@@ -95,9 +95,10 @@ def test_an_echoed_note_is_taken_out_of_the_reply(hermes):
 
 
 @pytest.mark.parametrize("platform", ["cron", "subagent"])
-def test_automated_turns_are_left_alone(hermes, platform):
+def test_automated_turns_get_only_the_clock(hermes, platform):
     hermes.say("urgent, keeps failing", platform=platform)
-    assert hermes.last_message == "urgent, keeps failing"
+    (line,) = hermes.last_note.split("\n")[1:-1]
+    assert line.startswith("Local time: ")
     assert entries(hermes) == []
 
 

@@ -87,6 +87,12 @@ class Gauge:
         return self.text
 
 
+def missing(note):
+    """The sources that a note, which says nothing else, says could not be read."""
+    _, line, _ = note.split("\n")
+    return line.removeprefix("Could not be read for this message: ").partition(".")[0]
+
+
 def eventually(condition):
     deadline = time.monotonic() + 60
     while not condition():

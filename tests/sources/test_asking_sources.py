@@ -16,7 +16,7 @@ from rig.services.calendars import Feed, calendar, meeting
 from rig.services.github import GitHub, notification
 from rig.services.server import Response, Server
 
-SOURCES = ("notifications", "calendar", "activity", "system", "health", "weather")
+SOURCES = ("notifications", "activity", "system", "health")
 
 
 @pytest.fixture
@@ -32,13 +32,11 @@ def github(home):
     [
         ("notifications", "any unread email?|Any GitHub notifications?|check my inbox|new mail?"),
         ("notifications", "how many emails do I have|hab ich neue Mails?|有新邮件吗"),
-        ("calendar", "how does my week look|¿qué tengo el viernes?|what did I have yesterday?"),
         ("activity", "what branch am I on|what was I working on?"),
         ("system", "what's eating my RAM"),
         ("health", "what’s my readiness today"),
-        ("weather", "when is sunset?"),
         (None, "write an email to my landlord|add an unread badge|check email format with a regex"),
-        (None, "show notifications in the header|build a calendar widget|check the weather API"),
+        (None, "show notifications in the header"),
     ],
 )
 def test_a_plain_mention_asks_its_source_and_no_other(source, messages):

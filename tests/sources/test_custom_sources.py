@@ -10,7 +10,7 @@ import pytest
 
 from hermes_attune.settings import parse_settings
 from hermes_attune.sources.runtime import calls
-from rig.conversing import GUEST, OWNER, eventually
+from rig.conversing import GUEST, OWNER, eventually, missing
 
 MANUAL = Path(__file__).parents[2] / "docs" / "sources.md"
 
@@ -42,7 +42,7 @@ def test_output_is_read_in_any_unicode_encoding(converse, encoding):
 )
 def test_a_failing_command_says_why(converse, entry, reason):
     chat = converse(custom=[entry])
-    assert chat.say("#tides") == ""
+    assert missing(chat.say("#tides")) == "probe"
     assert reason in chat.dropped["source probe"]
 
 
@@ -58,7 +58,7 @@ def test_an_overdue_command_is_ended(converse, home, monkeypatch):
     code = "import os, time; os.mkdir(f'pid-{os.getpid()}'); time.sleep(600)"
     chat = converse(custom=[script(code)])
     chat.say("#tides")
-    assert chat.dropped["source probe"] == "failed: no answer in 1.5 s"
+    assert re.fullmatch(r"failed: no answer.* in 1\.5 s", chat.dropped["source probe"])
     eventually(lambda: not any(psutil.pid_exists(int(p.name[4:])) for p in home.glob("pid-*")))
 
 

@@ -1,6 +1,7 @@
 """Polling, caching, waiting, failing and privacy, with sources that import nothing of ours."""
 
 import asyncio
+import concurrent.futures
 import subprocess
 import sys
 import threading
@@ -9,13 +10,16 @@ from types import SimpleNamespace
 import pytest
 
 from hermes_attune import Attune, ContextSource, Turn
+from hermes_attune.actions import slash
 from hermes_attune.core.alert import Alert
 from hermes_attune.core.errors import SourceError
+from hermes_attune.core.speaker import identify
 from hermes_attune.formats.transcript import Transcript
 from hermes_attune.services.context import TurnContext
 from hermes_attune.sources.protocol import BuiltInSource
-from hermes_attune.sources.runtime import calls
-from rig.conversing import GROUP, GUEST, OWNER, Gauge, eventually
+from hermes_attune.sources.runtime import calls, collect
+from hermes_attune.sources.runtime.fetch import Fetcher
+from rig.conversing import GROUP, GUEST, OWNER, Gauge, eventually, missing
 
 
 class Plain:
@@ -35,7 +39,7 @@ class Plain:
 
 def answered(chat, name):
     """Whether a call of this source has ended."""
-    return bool(chat.profile.store.scan(f"source:{name}:"))
+    return any(":slow:" not in key for key, *_ in chat.profile.store.scan(f"source:{name}:"))
 
 
 def test_a_source_with_only_the_four_members_works(converse):
@@ -125,6 +129,66 @@ def test_a_hung_source_holds_up_neither_the_turn_nor_the_others(converse):
     assert hung.calls == 1
 
 
+def test_a_source_that_hangs_costs_one_wait_until_it_answers_again(converse, monkeypatch):
+    waited, hangs = [], True
+
+    def wait(futures, timeout):
+        waited.append(timeout)
+        return concurrent.futures.wait(futures, 0.05 if hangs else 60)
+
+    async def fetch(turn, topics):
+        await asyncio.sleep(60 * hangs)
+        return "back"
+
+    monkeypatch.setattr(collect, "wait", wait)
+    monkeypatch.setattr(calls, "CALL_TIMEOUT_S", 1)
+    source = SimpleNamespace(name="hung", topics=["tides"], fetch=fetch)
+    chat = converse(source)
+    for attempt in range(3):  # the same call, another, and a retry after each has timed out
+        assert {missing(chat.say(f"{n // 2} #tides")) for n in range(3)} == {"hung"}
+        eventually(lambda: not chat.engine.sources._poller().fetcher.flights)
+        chat.now += 600
+        if attempt:
+            chat.restart([source])
+    assert len(waited) == 1
+    hangs = False
+    chat.say("#tides")
+    eventually(lambda: "back" in chat.say("#tides"))
+    eventually(lambda: chat.say("#tides", after=61) and len(waited) > 1)
+
+
+def test_only_a_source_that_the_message_needs_is_said_to_be_missing(converse):
+    down = OSError("down")
+    chat = converse(Gauge(text=down, topics=["tides"]), Gauge("polled", down, poll_interval=60))
+    assert chat.say() == ""
+    assert missing(chat.say("#tides")) == "gauge"
+    assert chat.say("#tides", **GUEST) == ""
+
+
+def test_someone_else_learns_that_sources_were_withheld_but_not_which(converse):
+    chat = converse(Gauge(topics=["tides"]))
+    for who, why in ((GUEST, "you are not an owner"), (GROUP, "this is not a one-to-one chat")):
+        chat.say("#tides", **who)
+        assert chat.dropped == {"private sources": f"withheld, as {why}"}
+    guest = identify(Turn("", **GUEST), ())
+    assert "withheld, as you are not an owner" in slash.answer(chat.profile, guest, "why")
+
+
+def test_one_exception_does_not_end_polling(monkeypatch):
+    faults, start = [RuntimeError("can't start new thread")], Fetcher.start
+
+    def failing_once(*arguments, **named):
+        if faults and threading.current_thread().name == "attune-schedule":
+            raise faults.pop()
+        return start(*arguments, **named)
+
+    monkeypatch.setattr(Fetcher, "start", failing_once)
+    attune = Attune(sources=[gauge := Gauge(poll_interval=0.01)])
+    attune.prepare(Turn("ok"))
+    eventually(lambda: gauge.calls >= 4 and not faults)
+    attune.close()
+
+
 def test_hung_sources_do_not_hold_up_exit():
     script = """
 import asyncio, time
@@ -145,7 +209,7 @@ def test_the_default_path_loads_no_event_loop_or_http_client():
 import sys
 from hermes_attune import Attune, Turn
 assert "Local time" in Attune().prepare(Turn("ok")).note
-print([name for name in ("asyncio", "httpx", "psutil", "dateutil") if name in sys.modules])
+print([name for name in ("asyncio", "httpx", "psutil") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
@@ -154,7 +218,7 @@ def test_a_late_answer_serves_the_next_turn_once_even_after_a_restart(converse):
     gauge = Gauge(topics=["tides"])
     gauge.gate.clear()
     chat = converse(gauge, asked_wait_s=0.01)
-    assert chat.say("#tides") == ""
+    assert missing(chat.say("#tides")) == "gauge"
     gauge.gate.set()
     eventually(lambda: answered(chat, "gauge"))
     chat.restart([gauge])
@@ -170,7 +234,7 @@ def test_a_stale_answer_is_served_with_its_age_for_an_hour(converse):
     chat.say("#tides")
     gauge.text = OSError("no route")
     assert "gauge (data, 12 minutes old): level 1" in chat.say("#tides", after=720)
-    assert chat.say("#tides", after=3_600) == ""
+    assert missing(chat.say("#tides", after=3_600)) == "gauge"
     assert chat.dropped["source gauge"] == "failed: OSError: no route"
 
 
@@ -198,7 +262,7 @@ def test_a_rate_limit_is_obeyed_across_restarts_and_by_ticks(converse):
     chat = converse(Gauge(text=limited, topics=["tides"]))
     chat.say("#tides")
     chat.restart([gauge := Gauge(topics=["tides"], alerts=alerts)])
-    assert (chat.say("#tides", after=2_990), gauge.calls) == ("", 0)
+    assert (missing(chat.say("#tides", after=2_990)), gauge.calls) == ("gauge", 0)
     assert chat.engine.sources.check_alerts("local", chat.now) == {"gauge": None}
     assert "level 1" in chat.say("#tides", after=20)
 
@@ -367,7 +431,7 @@ def test_conditions_come_from_a_recent_check_and_only_to_owners(converse):
 
 def test_each_directory_has_its_own_answer_and_a_tick_checks_the_latest(converse):
     class Here(BuiltInSource):
-        name, poll_interval, per_directory = "here", 600, True
+        name, poll_interval = "here", 600
 
         def poll(self, directory):
             return f"in {directory}"

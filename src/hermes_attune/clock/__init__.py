@@ -1,56 +1,77 @@
-"""The local date and time: once a conversation, and again when what was said has gone stale."""
+"""The local time, whenever the last that the model was told has gone stale."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from ..core.briefing import Contribution, Item, Priority
+from ..formats.notes import SentNotes
 from ..services.context import TurnContext
 from ..services.profile import Profile
 from ..services.zones import zone_for, zone_name, zone_of
 from ..store import journal
+from ..text.keywords import fold
 from ..text.phrases import span
+from ..text.word_lists import WordLists
 
 LEAD = "Local time: "
-_SENT = re.compile(rf"\n{LEAD}\w+ (\d{{4}}-\d\d-\d\d \d\d:\d\d) \(([^)]*)\)")
+STALE_AFTER = timedelta(minutes=5)
+_SENT = re.compile(r"(?:\w+ (\S+) )?(\d\d):(\d\d)(?: \((.*?)\))?\.")
 # strftime would follow the process's locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-# Messages whose answer depends on the minute.
-_NEEDS_CLOCK = re.compile(
-    r"\b(?:what(?:'s|’s|s| is)? (?:the )?time\b|time is it|(?:current|local) time"
-    r"|how (?:long|much time) (?:until|till|left|do i have)|remind me|from now"
-    r"|(?:in|en|em|daqui a|через) (?:\d+|an?|half an) ?(?:min|h(?:ou|o)?r|stunde|мин|час)"
-    r"|wie spät|wie ?viel uhr|erinnere mich|qu[eé] horas?|recu[eé]rdame|me lembr|lembr[ae]-me"
-    r"|который час|сколько (?:сейчас )?времени|напомни)"
-    r"|几点|幾點|提醒我|分钟后|小时后|何時|分後|時間後|リマインド"
-)
+_WORDS = WordLists(__file__, "reminders.txt")
 
 
-def contribute(context: TurnContext) -> Contribution | None:
-    zone = zone_for(context.state.profile, context.speaker)
-    now = datetime.fromtimestamp(context.turn.now, zone)
-    line, gap = _clock(now), _gap(context)
-    sent = next(filter(None, map(_SENT.search, reversed(context.transcript.notes))), None)
-    asked = "schedule" in context.signals.topics or _NEEDS_CLOCK.search(context.words.lower())
+def contribute(context: TurnContext) -> Contribution:
+    profile, notes = context.state.profile, context.transcript.notes
+    now = datetime.fromtimestamp(context.turn.now, zone_for(profile, context.speaker))
+    line, gap = _clock(now, notes), _gap(context)
     if gap >= context.settings.context_sources.time.gap_minutes * 60:
-        line += (
-            f" The previous message was {span(gap)} ago; "
+        line = (
+            f"{_whole(now)} The previous message was {span(gap)} ago; "
             "re-check facts that may have changed since."
         )
-    elif sent and sent[1][:10] in line and sent[2] in line and (sent[1] in line or not asked):
-        return None
-    return Contribution([Item("source time", line, Priority.TIME)])
+    lines = {"source time": line, "scheduler zone": _scheduler(context, now)}
+    return Contribution([Item(name, text, Priority.TIME) for name, text in lines.items() if text])
 
 
 def trial(profile: Profile) -> str:
-    return _clock(datetime.fromtimestamp(profile.store.clock(), zone_of(profile)))
+    return _whole(datetime.fromtimestamp(profile.store.clock(), zone_of(profile)))
 
 
-def _clock(now: datetime) -> str:
+def _whole(now: datetime) -> str:
     return f"{LEAD}{_WEEKDAYS[now.weekday()]} {now:%Y-%m-%d %H:%M} ({_describe_zone(now)})."
 
 
+def _clock(now: datetime, notes: SentNotes) -> str:
+    """The hour alone while the date and zone that the model has seen still hold."""
+    latest = None
+    for sent in filter(None, map(_SENT.match, notes.lines(LEAD))):
+        latest = latest or now.replace(
+            hour=int(sent[2]), minute=int(sent[3]), second=0, microsecond=0
+        )
+        if sent[1]:
+            if (sent[1], sent[4]) != (str(now.date()), _describe_zone(now)):
+                break
+            return "" if timedelta() <= now - latest <= STALE_AFTER else f"{LEAD}{now:%H:%M}."
+    return _whole(now)
+
+
+def _scheduler(context: TurnContext, now: datetime) -> str:
+    """Hermes reads "every day at 8" in its own zone. Two zones may agree for half the year."""
+    zone = zone_of(context.state.profile, "")
+    seasons = (now, now + timedelta(182))
+    if all(each.utcoffset() == each.astimezone(zone).utcoffset() for each in seasons):
+        return ""
+    line = (
+        f"Hermes' scheduler runs in another zone ({_describe_zone(now.astimezone(zone))}): "
+        "convert the user's times to it in a cronjob's schedule."
+    )
+    asked = _WORDS.search("reminder", fold(context.words[:1_000]))
+    return line if asked and not context.transcript.notes.have(line) else ""
+
+
 def _gap(context: TurnContext) -> float:
-    if not context.transcript:
+    if not context.transcript or context.speaker.automated:
         return 0.0
     turn = context.turn
     previous = journal.last_turn_at(context.store, turn.session_id, context.speaker.chat)

@@ -90,7 +90,7 @@ STEPS = (
     Step("markers", _markers),  # first, as it waits on a model
     Step("signals", _signals),
     Step("rules", _rules, frozenset({PERSON, SUBAGENT})),
-    _source_step("time"),
+    _source_step("time", frozenset({PERSON, SUBAGENT, "cron"})),
     Step("sources", _sources),
     _source_step("skills"),
     _source_step("recall"),

@@ -2,19 +2,23 @@
 
 import atexit
 import contextlib
+import os
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
 
 from ..core.errors import SourceError
 
 TIMEOUT_S = 8.0
-MAX_MB = 4
+_CHECK_EVERY_S = 0.02
+_MAX_ERRORS_BYTES = 4 * 1024 * 1024
 
 _running: set["subprocess.Popen[bytes]"] = set()
-_running_lock = threading.Lock()
 _exiting = threading.Event()
 
 
@@ -22,16 +26,37 @@ class Interrupted(SourceError):
     """We ended the program because this process is exiting, which is no fault of the source."""
 
 
+class Overdue(SourceError):
+    def __init__(self, limit_s: float, name: str = "") -> None:
+        super().__init__(f"no answer{name and ' from '}{name} in {limit_s:g} s")
+
+
 @dataclass(frozen=True)
 class Finished:
     code: int
-    output: str
-    errors: str
+    raw_output: bytes
+    raw_errors: bytes
+
+    @property
+    def output(self) -> str:
+        return self.raw_output.decode("utf-8", "replace")
+
+    @property
+    def errors(self) -> str:
+        return self.raw_errors.decode("utf-8", "replace")
 
 
-def run(name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> Finished:
+def run(
+    name: str,
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    *,
+    cwd: Path | None = None,
+    timeout_s: float = TIMEOUT_S,
+    max_kb: int = 4_096,
+) -> Finished:
     """Raises SourceError, which calls the program `name`."""
-    limit = MAX_MB * 1024 * 1024
+    deadline, limit = time.monotonic() + timeout_s, max_kb * 1024
     # Files, since a pipe stays open for as long as any process that the child started.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
@@ -40,35 +65,35 @@ def run(name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> 
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,
+                cwd=cwd,
                 env=environment,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-            with supervised(process):
-                code = process.wait(TIMEOUT_S)
-        except subprocess.TimeoutExpired:
-            raise SourceError(f"{name} did not finish within {TIMEOUT_S:g} s") from None
         except OSError as error:
-            raise SourceError(f"{name} cannot be run: {error.strerror}") from None
+            raise SourceError(f"cannot run {name}: {error.strerror}") from None
+        _running.add(process)
+        try:
+            while True:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(_CHECK_EVERY_S)
+                if _exiting.is_set():
+                    raise Interrupted("it was ended at exit")
+                if _size(output) > limit or _size(errors) > _MAX_ERRORS_BYTES:
+                    raise SourceError(f"what {name} printed is over the limit of {max_kb:,} KB")
+                if process.returncode is not None:
+                    break
+                if time.monotonic() > deadline:
+                    raise Overdue(timeout_s, name)
+        finally:
+            _stop(process)
+            _running.discard(process)
         output.seek(0)
         errors.seek(0)
-        if len(data := output.read(limit + 1)) > limit:
-            raise SourceError(f"{name} printed more than the limit of {MAX_MB} MB")
-        return Finished(code, _text(data), _text(errors.read(65_536)))
+        return Finished(process.returncode, output.read(limit), errors.read(_MAX_ERRORS_BYTES))
 
 
-@contextlib.contextmanager
-def supervised(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """Ends the process and its children when the block is left, or when Python exits."""
-    with _running_lock:
-        _running.add(process)
-    try:
-        yield
-    finally:
-        _stop(process)
-        with _running_lock:
-            _running.discard(process)
-    if _exiting.is_set():
-        raise Interrupted("it was ended at exit")
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
@@ -90,11 +115,5 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 @atexit.register
 def _stop_all() -> None:
     _exiting.set()
-    with _running_lock:
-        processes = list(_running)
-    for process in processes:
+    for process in _running.copy():
         _stop(process)
-
-
-def _text(data: bytes) -> str:
-    return data.decode("utf-8", "replace")

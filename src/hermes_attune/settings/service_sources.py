@@ -109,6 +109,8 @@ class WeatherOptions(SourceOptions):
     place: str = setting("", _place)
     """A name such as `Portland, Maine`, or `latitude, longitude`."""
     units: str = setting("metric", choice("metric", "imperial"))
+    private: bool = setting(True, boolean)
+    """False shares it, and so the name of the place, with guests and groups."""
     forecast_url: str = setting("https://api.open-meteo.com", _web)
     geocoding_url: str = setting("https://geocoding-api.open-meteo.com", _web)
 

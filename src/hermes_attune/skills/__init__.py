@@ -42,7 +42,8 @@ class _Index:
 
 
 def contribute(context: TurnContext) -> Contribution | None:
-    if not (context.signals.states or context.signals.topics):
+    signals = context.signals
+    if not (signals.states or signals.topics) or "stop" in signals.pushback:
         return None
     wait_s = context.settings.context_sources.unasked_wait_s
     index = context.state.sessions.shared.part(_Index).current(wait_s)

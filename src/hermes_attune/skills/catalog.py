@@ -13,9 +13,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ..settings.file import dig, read_config
+from ..text import yaml
 from ..text.files import UnreadableFile, read_text
 
 MAX_SKILLS = 2_000
@@ -124,8 +123,8 @@ def _split(text: str) -> tuple[Mapping[str, Any], str]:
     if not found:
         return {}, text.strip()
     try:
-        front = yaml.load(found[1], getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except (yaml.YAMLError, ValueError, RecursionError):
+        front = yaml.load(found[1])
+    except yaml.ERRORS:
         # A colon in an unquoted description is common, and Hermes reads past it.
         pairs = (line.partition(":") for line in found[1].split("\n"))
         front = {key.strip(): value.strip(" []") for key, _, value in pairs}

@@ -7,6 +7,8 @@ from typing import Protocol, runtime_checkable
 
 from ..core.speaker import LOCAL_SPEAKER, Speaker
 from ..core.turn import Turn
+from ..formats.transcript import Transcript
+from .mentions import mentioned
 
 
 @runtime_checkable
@@ -40,6 +42,7 @@ class SourceTurn(Turn):
     zone: tzinfo = UTC
     notes: Sequence[str] = ()
     """Our earlier notes that the model can still see."""
+    transcript: Transcript = field(default_factory=Transcript)
     room: int = 1_000
     """The most characters that an answer can have and still be sent whole."""
 
@@ -48,10 +51,11 @@ class BuiltInSource:
     """Defaults for the built-in sources, each made as `Source(options, profile)`.
 
     Each has those of `poll`, `on_signals`, `fetch` and `alerts` that it needs, as plain methods.
-    Every call runs on a thread of its own, so a method may block.
+    Every call runs on a thread of its own, so a method may block. One with a parameter named
+    `directory` or `zone` is given the reader's, and each value has its own cached answer.
     """
 
-    name: str
+    name = ""
     poll_interval: float = 0
     private = True
     remote = False
@@ -62,24 +66,18 @@ class BuiltInSource:
     """Seconds for which an answer of `fetch` stays fresh."""
     serves_stale = True
     """False where an old answer is worse than none."""
-    per_directory = False
-    """The answer depends on `turn.cwd`: `poll` and `alerts` get it as their last argument, and
-    each directory has its own cache."""
-    identity = ""
-    """Sources with the same one make the same call, so a turn makes it once."""
 
-    def mentioned(self, words: str, notes: Sequence[str]) -> Mapping[str, float]:
-        """Topics for this source alone, when the words plainly ask for what it knows."""
-        if not self.topics:
-            return {}
-        from .mentions import mentioned
+    def asked(self, turn: SourceTurn, topics: Mapping[str, float]) -> Mapping[str, float]:
+        """What the message asks of this source, given those of its `topics` that fired.
 
-        return mentioned(self.name, words)
+        This runs on the turn's own thread. `fetch` gets the result; a score of 0 is not waited for.
+        """
+        return {**topics, **mentioned(self.name, turn.words)}
 
-    def variant(self, turn: SourceTurn) -> str:
+    def variant(self, turn: SourceTurn, topics: Mapping[str, float]) -> str:
         """What `fetch` reads from the message. Each value has its own cached answer."""
         return ""
 
-    def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
-        """Whether this `fetch` says everything that `poll` would."""
-        return True
+    def covered(self, topics: Mapping[str, float], answer: str, polled: str) -> float:
+        """The share of what `poll` says that an answer of `fetch` has too, in whatever words."""
+        return 1.0

@@ -11,7 +11,10 @@ from ..core.errors import SourceError
 from ..core.speaker import LOCAL
 from ..services.http import Refused, TimedOut
 from ..services.profile import Profile
+from ..services.recent import Recent
 from ..store import keys
+from .runtime.backoff import Backoff
+from .runtime.cache import Cache
 
 T = TypeVar("T")
 LIFE_S = 86_400
@@ -40,7 +43,8 @@ class Kept:
         self._store = profile.store
         self._prefix = keys.SOURCES + f"{source}:kept:"
         self._person = owner or LOCAL
-        self._locks: dict[str, threading.Lock] = {}
+        self._locks: Recent[threading.Lock] = Recent()
+        self._failures = Cache(profile.store)
 
     def get(self, name: object, ttl: float, load: Callable[[Any], T], *, life: float = LIFE_S) -> T:
         """The value if it is younger than `ttl`, else `load(the older value or None)`.
@@ -50,22 +54,23 @@ class Kept:
         `name`, so that new ones are tried at once.
         """
         key = self._key(name)
-        with self._locks.setdefault(key, threading.Lock()):
+        with self._locks.add(key, threading.Lock()):
             entry = self._store.get(key, {}, person=self._person)
             now = self._store.clock()
             forced = _is_forced(key)
             if not forced and "value" in entry and 0 <= now - entry["at"] < ttl:
                 value: T = entry["value"]
                 return value
-            left = entry.get("paused_until", 0) - now
-            if left > 0 and (entry["limited"] or not forced):
-                raise SourceError(entry["error"], retry_after=left if entry["limited"] else None)
+            backoff = Backoff(self._failures, f"{key}:", "load", self._person)
+            failures = backoff.check(insist=forced)
             try:
                 value = load(entry.get("value"))
             except SourceError as error:
-                if pause := _pause(error, now):
-                    self._store.put(key, entry | pause, person=self._person, ttl=life)
+                if (rest_s := _rest_s(error)) or error.retry_after:
+                    backoff.note(str(error), failures + 1, rest_s, error.retry_after)
                 raise
+            if failures:
+                backoff.note()
             self._store.put(key, {"at": now, "value": value}, person=self._person, ttl=life)
             return value
 
@@ -90,13 +95,7 @@ def _is_forced(key: str) -> bool:
     return True
 
 
-def _pause(error: SourceError, now: float) -> dict[str, object]:
-    if error.retry_after:
-        wait = error.retry_after
-    elif isinstance(error, Refused) and error.status == 401:
-        wait = DENIED_PAUSE_S
-    elif isinstance(error, TimedOut):
-        wait = TIMED_OUT_PAUSE_S
-    else:
-        return {}
-    return {"paused_until": now + wait, "error": str(error), "limited": bool(error.retry_after)}
+def _rest_s(error: SourceError) -> float:
+    if isinstance(error, Refused) and error.status == 401:
+        return DENIED_PAUSE_S
+    return TIMED_OUT_PAUSE_S if isinstance(error, TimedOut) else 0

@@ -11,7 +11,7 @@ from .runtime.registered import key_prefix
 
 State = Literal["off", "unused", "ok", "failing", "limited"]
 _LEADS = {"time": "Local time: ", "skills": "The installed skill ", "recall": "recall (data"}
-_NOT_ANSWERS = ("failure:", "limit:", "covered:")
+_NOT_ANSWERS = ("failure:", "limit:", "covered:", "slow:")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 _IDEOGRAPHS = "\u30a1-\u30fa\u30fc\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]+|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
@@ -18,41 +19,6 @@ _ENDING = re.compile(
 )
 _SHORTEST_STEM = 4
 
-_FILLER_TEXT = """
-a about above after again ago all almost already also always am an and another any anyone anything
-are around as at away back bad be because been before being best better between bit both but by
-came can cannot cant come could day days did didnt do does doesnt doing done dont down during each
-either else enough even ever every everything few find fine first for from get gets getting give go
-goes going gone good got great had has have having he hello help her here hey hi him his how i if
-im in instead into is isnt it its ive just keep keeps kind know last later least let lets like
-little look looking lot made make makes many may maybe me mean might more most much must my myself
-need needs never new next no none not nothing now of off oh ok okay on once one only onto or other
-our out over own please put quite rather really right same see seems shall she should show since so
-some someone something sorry sort still stuff such sure take than thank thanks that thats the their
-them then there these they thing things think this those though through time times to today too
-took tried try trying under until up us use used using very want wanted was way we well went were
-what whats when where whether which while who whole why will with without wont work working works
-would yeah yes yet you your
-agree agreed ask asked chat chatted choose chose chosen conversation decide decided decision
-discuss discussed discussing discussion earlier end ended forget forgot gave mention mentioned
-month night picked previous previously recall recently recommend recommended remember remind said
-say session settle settled spoke suggest suggested talk talked talking tell told week yesterday
-advice advise advised explained meant often tonight wrote repeat fix fixed solve solved
-annoying asap confused confusing damn exhausted finally frustrated frustrating fuck fucking hurry
-kidding ridiculous seriously shit stupid tired ugh understand urgent useless worried wtf
-aber als am auch auf aus bei besprochen bin bitte da damals das dass dem den der des die dieser du
-ein eine einen einer entschieden er erinnerst es für gesagt gestern habe haben hast hat hatten ich
-immer ist kann kannst letzte letztes mal mein meine mich mir mit nach nicht noch oder schon sie sind
-hattest so über um und uns vom von war was welche welchen wie wieder wir zu zum zur
-al algo ayer como con cuál de decidimos del dijiste el ella en era es esa ese eso esta este esto
-fue ha hablamos hay la las le lo los más mi muy nos otra para pasada pero por porque qué recuerdas
-dijo se semana si sin sobre su te tu un una vez ya yo
-ainda ao com conversamos da das disse dos ela ele em essa esse eu falamos foi isso lembra mais mas
-meu minha na nas não no ontem os ou passada qual sem tem última uma você
-бы был была было в во вот все всё вчера вы говорили да для до его если ещё еще же за и из или как
-какой когда ли меня мне мой мы на насчёт насчет не нет но ну о об обсуждали он она они опять от по
-помнишь почему про прошлый раз решили с со так там то ты у уже что это этот я напомни
-"""
 _UNSPACED_FILLER = re.compile(
     "我们|我們|你们|上次|上回|之前|以前|昨天|上周|讨论|討論|决定|決定|记得|記得|提到|什么|什麼|怎么|怎麼"
     "|那个|那個|这个|這個|关于|關於|一下|可以|还是|前回|昨日|先週|相談|議論"
@@ -65,7 +31,9 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_UNACCENTED).lower()
 
 
-_FILLER = frozenset(fold(_FILLER_TEXT).split())
+@cache
+def _filler() -> frozenset[str]:
+    return frozenset(fold(Path(__file__).with_name("filler.txt").read_text("utf-8")).split())
 
 
 def keywords(text: str) -> list[str]:
@@ -77,7 +45,7 @@ def keywords(text: str) -> list[str]:
         if is_unspaced(word):
             for run in _UNSPACED_FILLER.split(word):
                 found += [run[start : start + 2] for start in range(len(run) - 1)]
-        elif 1 < len(word) <= 40 and word not in _FILLER:
+        elif 1 < len(word) <= 40 and word not in _filler():
             found.append(stem(word))
     return list(dict.fromkeys(found))
 

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from importlib import import_module
+from inspect import signature
 from zoneinfo import ZoneInfo
 
 from hermes_attune.core.host import Host
@@ -35,7 +36,7 @@ class Bench:
         return module.Source(settings.context_sources.by_name()[name], profile)
 
     def poll(self, source, cwd=""):
-        return source.poll(str(cwd)) if cwd else source.poll()
+        return self._call(source.poll, cwd=cwd)
 
     def ask(self, source, *topics, cwd="", room=1_200, words=""):
         zone = ZoneInfo(self.zone)
@@ -43,10 +44,15 @@ class Bench:
         return source.fetch(turn, dict.fromkeys(topics or source.topics, 0.9))
 
     def signal(self, source, *names):
-        return source.on_signals(dict.fromkeys(names, True))
+        return self._call(source.on_signals, dict.fromkeys(names, True))
 
     def alerts(self, source, cwd=""):
-        return list(source.alerts(self.now, str(cwd)) if cwd else source.alerts(self.now))
+        return list(self._call(source.alerts, self.now, cwd=cwd))
+
+    def _call(self, method, *arguments, cwd=""):
+        known = {"directory": str(cwd), "zone": ZoneInfo(self.zone)}
+        takes = signature(method).parameters
+        return method(*arguments, **{name: known[name] for name in known if name in takes})
 
     def stored(self):
         return str(self.store.scan(""))

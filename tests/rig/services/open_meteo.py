@@ -14,8 +14,13 @@ _PLACES = [
     ("Córdoba", 37.89, -4.77, "ES", "Spain", "Andalucía"),
     ("Greenwich", 51.48, 0, "GB", "United Kingdom", "England"),
     ("東京", 35.69, 139.69, "JP", "日本", "東京都"),
+    ("Pasadena", 34.15, -118.14, "US", "United States", "California"),
+    ("Pasadena", 49.02, -57.6, "CA", "Canada", "Newfoundland and Labrador"),
+    ("New York", 40.71, -74.01, "US", "United States", "New York"),
+    ("Казань", 55.79, 49.12, "RU", "Россия", "Татарстан"),
+    ("杭州", 30.29, 120.16, "CN", "中国", "浙江"),
 ]
-_ABBREVIATIONS = {"ME": "Maine", "OR": "Oregon"}
+_ABBREVIATIONS = {"ME": "Maine", "OR": "Oregon", "CA": "California"}
 
 
 class OpenMeteo(Server):
@@ -42,8 +47,8 @@ class OpenMeteo(Server):
         found = [
             {key: value for key, value in zip(_KEYS, place, strict=True) if value}
             for place in _PLACES
-            if place[0].lower() == name.lower()
-            and (not area or _ABBREVIATIONS.get(area) == place[-1])
+            if place[0].lower().startswith(name.lower())
+            and (not area or _ABBREVIATIONS.get(area, area) in place[3:])
             and (name < "\u3000" or query.get("language") in ("ja", "zh"))
         ]
         return Response({"generationtime_ms": 0.4} | ({"results": found} if found else {}))

@@ -13,6 +13,7 @@ from hermes_attune.core.errors import SourceError
 from hermes_attune.sources import calendar as package
 from hermes_attune.sources.calendar import feeds
 from hermes_attune.sources.calendar.entries import Window, in_zone
+from hermes_attune.sources.protocol import SourceTurn
 from rig.services.bench import NOW
 from rig.services.calendars import calendar, component, meeting
 
@@ -331,8 +332,9 @@ def test_a_meeting_is_mentioned_then_lingers_then_is_news_then_is_over(bench):
 def test_someone_short_of_time_gets_the_rest_of_today(bench):
     parts = meeting("Today", NOW + 7_200), meeting("Tomorrow", NOW + 86_400)
     source = source_of(bench, calendar(*parts))
-    assert bench.signal(source, "urgency").endswith('11:00-11:30 "Today".')
-    assert bench.signal(source, "celebration") is None
+    assert bench.ask(source, "today").endswith('11:00-11:30 "Today".')
+    assert source.asked(SourceTurn("", signals={"urgency": 1}), {}) == {"today": 0}
+    assert source.asked(SourceTurn("", signals={"celebration": 1}), {}) == {}
 
 
 def test_a_missing_extra_gives_the_install_line(bench, monkeypatch):

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_attune.sources.calendar import question
+from hermes_attune.sources.days import named_days
+from hermes_attune.text.keywords import fold
 from rig.services.bench import NOW
 from rig.services.calendars import Feed, calendar, component, meeting
 from rig.services.server import Response
@@ -23,7 +24,7 @@ BUSY = calendar(
 
 
 def days(words, now=WEDNESDAY):
-    spans = question.read(words, now).days
+    spans = named_days(fold(words), now)
     return " ".join("-".join(dict.fromkeys(f"{d.day}.{d.month}" for d in span)) for span in spans)
 
 
@@ -59,7 +60,7 @@ def test_the_days_that_a_message_names(expected, messages):
 
 def test_tomorrow_after_midnight_and_a_date_in_the_new_year():
     assert days("tomorrow", datetime(2026, 3, 4, 0, 30)) == "4.3-5.3"
-    assert question.read("3 January", datetime(2026, 12, 25)).days[0].first == date(2027, 1, 3)
+    assert named_days("3 january", datetime(2026, 12, 25))[0].first == date(2027, 1, 3)
 
 
 @settings(max_examples=150)
@@ -90,7 +91,7 @@ def test_tomorrow_after_midnight_and_a_date_in_the_new_year():
 )
 def test_no_wording_breaks_the_reading(parts):
     for text in (" ".join(parts), "".join(parts)):
-        assert all(first <= last for first, last in question.read(text, WEDNESDAY).days)
+        assert all(first <= last for first, last in named_days(text, WEDNESDAY))
 
 
 @pytest.fixture
@@ -121,10 +122,10 @@ def test_days_beyond_two_weeks_and_hours_that_are_over(ask):
     assert "Routine -1" in ask("what did I have today?")
 
 
-def test_a_message_that_needs_other_days_gets_them_after_its_own(ask):
+def test_a_message_gets_no_day_but_those_it_names(ask):
     answer = ask("move the party on 13 March")
-    assert answer.index("Launch party") < answer.index("Mon 2 Mar")
-    assert len(answer) <= 1_200
+    assert "Launch party" in answer
+    assert "Mon 2 Mar" not in answer
 
 
 def test_an_event_is_found_by_its_title(ask):

@@ -11,11 +11,11 @@ from typing import Any
 import icalendar
 import recurring_ical_events
 
-from ...text.keywords import keywords
 from ...text.phrases import plain, quoted
 from . import rules
 from .entries import Listing, Row, Window
 from .outline import extent, outlines, value_of
+from .question import terms
 from .repairs import TIMES, mended
 from .zone_names import ZoneNames, standard_name
 
@@ -41,7 +41,7 @@ class _Series:
     @cached_property
     def words(self) -> set[str]:
         titles = " ".join(value_of("SUMMARY", each) for each in self.components)
-        return set(keywords(titles.replace("\\n", " ")))
+        return set(terms(titles.replace("\\n", " ")))
 
     @cached_property
     def parsed(self) -> tuple[Any, list[str]]:

@@ -7,7 +7,7 @@ from ...core.errors import SourceError
 from ...services.profile import Profile
 from ...settings.custom_sources import CustomOptions
 from ..protocol import BuiltInSource
-from .variables import Variables
+from .variables import filled, masked
 
 MAX_REPLY_CHARS = 1_000_000
 
@@ -19,23 +19,24 @@ class McpSource(BuiltInSource):
         self._host = profile.host
         self._server, self._tool = options.mcp, options.tool or "read_resource"
         self._arguments = options.arguments if options.tool else {"uri": options.resource}
-        self.identity = repr((self._server, self._tool, self._arguments))
 
     def poll(self) -> str | None:
         if self._host.tools is None:
             raise SourceError("MCP sources need Hermes; run this with `hermes attune`")
-        variables = Variables(self._host)
         name = f"mcp__{_as_hermes_names(self._server)}__{_as_hermes_names(self._tool)}"
-        written = self._host.tools(name, variables.fill(self._arguments))
+        written = self._host.tools(name, filled(self._arguments, self._host))
         if len(written) > MAX_REPLY_CHARS:
             raise SourceError(f"its reply is over the limit of {MAX_REPLY_CHARS:,} characters")
         reply = json.loads(written)
         if "error" in reply:
-            raise SourceError(variables.mask(self._explain(str(reply["error"]), name)))
+            raise SourceError(self._mask(self._explain(str(reply["error"]), name)))
         result = reply.get("result")
         if result is None or isinstance(result, str):
-            return result and variables.mask(result)
-        return variables.mask(json.dumps(result, ensure_ascii=False))
+            return result and self._mask(result)
+        return self._mask(json.dumps(result, ensure_ascii=False))
+
+    def _mask(self, text: str) -> str:
+        return masked(text, self._arguments, self._host)
 
     def _explain(self, error: str, name: str) -> str:
         if error != f"Unknown tool: {name}":

@@ -4,34 +4,22 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.errors import SourceError
 from ...core.host import Host
+from ...services.http import with_secrets
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SHORTEST_SECRET = 6
 
 
-class Variables:
-    def __init__(self, host: Host) -> None:
-        self._host = host
-        self._used: set[str] = set()
+def filled(written: Any, host: Host) -> Any:
+    if isinstance(written, Mapping):
+        return {key: filled(each, host) for key, each in written.items()}
+    if isinstance(written, list | tuple):
+        return [filled(each, host) for each in written]
+    return with_secrets(written, host) if isinstance(written, str) else written
 
-    def fill(self, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {key: self.fill(each) for key, each in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.fill(each) for each in value]
-        return _VARIABLE.sub(self._look_up, value) if isinstance(value, str) else value
 
-    def mask(self, text: str) -> str:
-        for value in sorted(self._used, key=len, reverse=True):
-            text = text.replace(value, "…")
-        return text
-
-    def _look_up(self, found: re.Match[str]) -> str:
-        value = self._host.secret(found[1])
-        if not value:
-            raise SourceError(f"{found[1]} is not set; add it to Hermes' .env")
-        if len(value) >= _SHORTEST_SECRET:
-            self._used.add(value)
-        return value
+def masked(text: str, written: object, host: Host) -> str:
+    secrets = (host.secret(name).strip() for name in re.findall(r"\$\{(\w+)\}", repr(written)))
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, "…") if len(secret) >= _SHORTEST_SECRET else text
+    return text

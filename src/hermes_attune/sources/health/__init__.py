@@ -1,11 +1,10 @@
 """A NeuroSkill headset and Home Assistant wearables: qualities unasked, figures on request."""
 
 from collections.abc import Mapping, Sequence
+from datetime import tzinfo
 
 from ...core.alert import Alert
-from ...core.speaker import LOCAL
 from ...services.profile import Profile
-from ...services.zones import zone_of
 from ...settings.service_sources import HealthOptions
 from ...text.phrases import sentences
 from ..parts import Part, side_by_side
@@ -41,7 +40,7 @@ class Source(BuiltInSource):
         self._options, self._profile = options, profile
         self._kept = Kept(profile, self.name, options.owner)
 
-    def covers_poll(self, turn: SourceTurn, topics: Mapping[str, float]) -> bool:
+    def covered(self, topics: Mapping[str, float], answer: str, polled: str) -> float:
         return "health" in topics
 
     def poll(self) -> str | None:
@@ -52,11 +51,10 @@ class Source(BuiltInSource):
         said, _ = side_by_side(parts)
         return sentences(f"{CAVEAT}: {', '.join(said)}") if said else None
 
-    def on_signals(self, signals: dict[str, bool]) -> str | None:
+    def on_signals(self, signals: dict[str, bool], zone: tzinfo) -> str | None:
         if not (headset := self._headset()):
             return None
         now, parts = self._profile.store.clock(), []
-        zone = zone_of(self._profile, self._options.owner or LOCAL)
         if not any(map(signals.get, self.topics)):  # or `fetch` says it all
             if signals.get("fatigue"):
                 parts.append(lambda: wording.short_sleep(headset.sleep(now)))

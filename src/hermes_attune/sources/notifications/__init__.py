@@ -24,7 +24,6 @@ class Source(BuiltInSource):
     poll_interval = 120
     topics = frozenset({"review"})
     remote = True
-    per_directory = True
 
     def __init__(self, options: NotificationsOptions, profile: Profile) -> None:
         self._options, self._profile = options, profile

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from ...core.errors import SourceError
+from ...services.process import Overdue
 from ...services.threads import spawn
 from .registered import Registered
 
@@ -18,13 +19,9 @@ MAX_STUCK_CALLS = 4
 """A thread cannot be stopped, so a source with this many overdue calls is given no more."""
 
 
-def timed_out() -> SourceError:
-    return SourceError(f"no answer in {CALL_TIMEOUT_S:g} s")
-
-
 class Caller:
-    """A built-in source gets a thread for each call. An outside source gets one event loop for
-    all of them, since it may keep a connection or a lock that belongs to its loop.
+    """A plain method gets a thread for each call. A source's async ones share one event loop,
+    since it may keep a connection or a lock that belongs to its loop.
     """
 
     def __init__(self, entry: Registered) -> None:
@@ -33,25 +30,24 @@ class Caller:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stuck: list[Future[Any]] = []
 
-    def call(self, method: str, *arguments: object) -> Any:
+    def call(self, method: str, *arguments: object, **named: object) -> Any:
         """Raises SourceError after CALL_TIMEOUT_S."""
         with self._lock:
             self._stuck = [call for call in self._stuck if not call.done()]
             if len(self._stuck) >= MAX_STUCK_CALLS:
                 raise SourceError("its earlier calls never ended; restart Hermes")
-        call = self._start(partial(getattr(self.entry.source, method), *arguments))
+        call = self._start(partial(getattr(self.entry.source, method), *arguments, **named))
         if not wait([call], CALL_TIMEOUT_S).done:
             if not call.cancel():
                 with self._lock:
                     self._stuck.append(call)
-            raise timed_out()
+            raise Overdue(CALL_TIMEOUT_S)
         return call.result()
 
     def _start(self, work: "partial[Any]") -> Future[Any]:
-        entry = self.entry
         if inspect.iscoroutinefunction(work.func):
             return asyncio.run_coroutine_threadsafe(_contained(work), self._own_loop())
-        return spawn(lambda: self._resolve(work()), entry.name)
+        return spawn(lambda: self._resolve(work()), self.entry.name)
 
     def _resolve(self, answer: Any) -> Any:
         """A plain function may still give back something to await."""

@@ -1,8 +1,9 @@
-"""Everything but the clock. It is imported only once another source is on."""
+"""The calls of turns and ticks. This is imported only once a source is on."""
 
 import contextlib
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import wait
+from dataclasses import replace
 
 from ...core.alert import Alert
 from ...core.briefing import Contribution
@@ -10,116 +11,123 @@ from ...core.errors import SourceError
 from ...services.context import TurnContext
 from ...store import Store, keys
 from ..protocol import SourceTurn
-from . import calls, needs
-from .collect import Harvest
-from .late import LateAnswers
-from .refresher import Flight, Refresher
+from . import calls
+from .collect import Round
+from .fetch import Fetcher, Need, triggered
 from .registered import Registered
 from .registry import Registry, describe_failure
 from .schedule import Schedule
 
 MAX_WARMED = 3
+MAX_ANSWER_CHARS = 1_200
+MIN_ANSWER_CHARS = 120
+RESERVED_CHARS = 700
+"""Of the budget, for the note's frame, the time and a nudge."""
+LABEL_CHARS = 60
 _DIRECTORY_KEY = keys.SOURCES + ":directory"
 
 
 class Polling:
     def __init__(self, store: Store, registry: Registry) -> None:
         self._store = store
-        self._refresher = Refresher(store)
-        self._schedule = Schedule(self._refresher, lambda: registry.current()[0])
-        self.keep_only = self._refresher.keep_only
+        self.fetcher = Fetcher(store)
+        self._schedule = Schedule(self.fetcher, lambda: registry.current()[0])
 
     def gather(
+        self, context: TurnContext, turn: SourceTurn, entries: Sequence[Registered], began: float
+    ) -> Contribution:
+        part, topics = Contribution(), context.signals.topics
+        fired, own = {**turn.signals, **topics}, dict[Registered, Mapping[str, float]]()
+        for entry in entries:
+            try:
+                named = {name: p for name, p in fired.items() if name in entry.topics}
+                own[entry] = entry.traits.asked(turn, named)
+            except Exception as error:
+                part.dropped[f"source {entry.name}"] = f"failed: {describe_failure(error)}"
+        turn = _with_room(turn, context, sum(map(bool, own.values())))
+        needs = [
+            need
+            for entry in own
+            for need in (
+                *triggered(entry, turn, topics, own[entry]),
+                *self._standing(context, turn, entry),
+            )
+        ]
+        Round(context, self.fetcher, turn.room, part).run(needs, entries, began)
+        return part
+
+    def warm(
         self,
         context: TurnContext,
         turn: SourceTurn,
         entries: Sequence[Registered],
-        mentions: Mapping[str, Mapping[str, float]],
-        part: Contribution,
-        began: float,
+        likely: Collection[str],
     ) -> None:
-        wanted: list[needs.Need] = []
-        for entry in entries:
-            try:
-                triggered = needs.triggered(
-                    entry, turn, context.signals.topics, mentions[entry.name]
-                )
-            except Exception as error:
-                part.dropped[f"source {entry.name}"] = f"failed: {describe_failure(error)}"
-                continue
-            covered = any(need.covers or need.method == "poll" for need in triggered)
-            standing = self._standing(context, entry)
-            wanted += triggered
-            wanted += [need for need in standing if not (covered and need.method == "poll")]
-        late = LateAnswers(context, self._refresher, entries)
-        Harvest(context, self._refresher, turn.room, part).run(wanted, late, began)
-
-    def warm(
-        self, turn: SourceTurn, entries: Sequence[Registered], likely: Collection[str]
-    ) -> None:
-        wanted = [
+        turn = _with_room(replace(turn, signals={}, words=""), context, 1)
+        needs = [
             need
             for topic in likely
             for entry in entries
             if topic in entry.topics
-            for need in needs.triggered(entry, turn, {topic: 1.0})
+            for need in triggered(entry, turn, {}, {topic: 1.0})
             if need.method == "poll" or (need.method == "fetch" and not entry.by_message)
+            if not self.fetcher.cache.fresh(need.key, need.fresh_s)
         ]
-        for need in [need for need in wanted if not self._is_fresh(need)][:MAX_WARMED]:
+        for need in needs[:MAX_WARMED]:
             with contextlib.suppress(SourceError):
-                self._refresher.start(need)
+                self.fetcher.start(need)
 
-    def conditions(self, context: TurnContext, entries: Sequence[Registered]) -> list[Alert]:
+    def conditions(self, turn: SourceTurn, entries: Sequence[Registered]) -> list[Alert]:
         found = []
-        for entry in entries:
-            if "alerts" in entry.methods:
-                need = needs.standing(entry, "alerts", context.speaker.person, context.turn.cwd)
-                grace = 2 if entry.traits.serves_stale else 1
-                record = self._refresher.cache.get(need.key, need.fresh_s)
-                if record and self._refresher.cache.is_fresh(record, need.fresh_s * grace):
-                    found += [keys.load(Alert, fields) for fields in record.value]
+        for need in _alert_needs(turn, entries):
+            grace = 2 if need.entry.traits.serves_stale else 1
+            if record := self.fetcher.cache.fresh(need.key, need.fresh_s * grace):
+                found += [keys.load(Alert, fields) for fields in record.value]
         return found
 
     def check_alerts(
-        self, entries: Sequence[Registered], person: str, now: float
+        self, turn: SourceTurn, entries: Sequence[Registered]
     ) -> dict[str, list[Alert] | None]:
-        directory = self._store.get(_DIRECTORY_KEY, "", person=person)
+        # A tick has no working directory of its own, so it checks the person's latest.
+        turn = replace(turn, cwd=self._store.get(_DIRECTORY_KEY, "", person=turn.speaker.person))
         found: dict[str, list[Alert] | None] = {}
-        flights: dict[str, Flight] = {}
-        for entry in entries:
-            if "alerts" in entry.methods:
-                found[entry.name] = None
-                need = needs.standing(entry, "alerts", person, directory)
-                with contextlib.suppress(SourceError):
-                    flights[entry.name] = self._refresher.start(need, now=now, insist=True)
-        wait([flight.outcome for flight in flights.values()], calls.CALL_TIMEOUT_S + 1)
-        for name, (_, outcome) in flights.items():
+        outcomes = {}
+        for need in _alert_needs(turn, entries):
+            found[need.entry.name] = None
+            with contextlib.suppress(SourceError):
+                outcomes[need.entry.name] = self.fetcher.start(
+                    need, now=turn.now, insist=True
+                ).outcome
+        wait(outcomes.values(), calls.CALL_TIMEOUT_S + 1)
+        for name, outcome in outcomes.items():
             if outcome.done() and not outcome.exception():
                 found[name] = [keys.load(Alert, fields) for fields in outcome.result().value]
         return found
 
     def close(self) -> None:
         self._schedule.close()
-        self._refresher.close()
+        self.fetcher.close()
 
-    def _standing(self, context: TurnContext, entry: Registered) -> list[needs.Need]:
-        methods = ["poll"] if entry.poll_interval else []
-        if context.settings.proactive.enabled:
-            methods.append("alerts")
-        person, cwd = context.speaker.person, context.turn.cwd
-        standing = [needs.standing(entry, m, person, cwd) for m in methods if m in entry.methods]
-        for need in standing:
-            if context.live and entry.poll_interval:
-                self._schedule.keep_fresh(need)
-            if need.method == "alerts" and need.directory:
-                self._note_directory(person, cwd)
-        return standing
+    def _standing(self, context: TurnContext, turn: SourceTurn, entry: Registered) -> list[Need]:
+        needs = _alert_needs(turn, [entry]) if context.settings.proactive.enabled else []
+        person = turn.speaker.person
+        if (
+            needs
+            and needs[0].directory
+            and self._store.get(_DIRECTORY_KEY, person=person) != turn.cwd
+        ):
+            self._store.put(_DIRECTORY_KEY, turn.cwd, person=person)
+        if entry.poll_interval and "poll" in entry.methods:
+            needs.append(Need(entry, "poll", turn))
+        for need in needs if context.live and entry.poll_interval else ():
+            self._schedule.keep_fresh(need)
+        return needs
 
-    def _note_directory(self, person: str, directory: str) -> None:
-        """A tick has no working directory of its own, so it checks the person's latest."""
-        if self._store.get(_DIRECTORY_KEY, person=person) != directory:
-            self._store.put(_DIRECTORY_KEY, directory, person=person)
 
-    def _is_fresh(self, need: needs.Need) -> bool:
-        record = self._refresher.cache.get(need.key, need.fresh_s)
-        return record is not None and self._refresher.cache.is_fresh(record, need.fresh_s)
+def _alert_needs(turn: SourceTurn, entries: Sequence[Registered]) -> list[Need]:
+    return [Need(entry, "alerts", turn) for entry in entries if "alerts" in entry.methods]
+
+
+def _with_room(turn: SourceTurn, context: TurnContext, asked: int) -> SourceTurn:
+    share = (context.settings.budget_chars - RESERVED_CHARS) // max(1, asked) - LABEL_CHARS
+    return replace(turn, room=max(MIN_ANSWER_CHARS, min(share, MAX_ANSWER_CHARS)))

@@ -1,7 +1,9 @@
 """A source whose shape has been checked, with every optional attribute filled in."""
 
+import inspect
 import re
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +24,8 @@ class Registered:
     name: str
     prefix: str
     """Of its cache keys."""
-    methods: frozenset[str]
+    methods: Mapping[str, Sequence[str]]
+    """Each with those of `directory` and `zone` that it takes."""
     topics: frozenset[str]
     poll_interval: float
     ttl: float
@@ -32,17 +35,20 @@ class Registered:
     """Where the attributes that only built-in sources have are read."""
     by_message: bool
     """Its `fetch` may read the message, so an answer is reused for the same message only."""
+    identity: str
+    """Sources with the same one make the same call, so a turn makes it once."""
 
     @property
     def built_in(self) -> bool:
         return self.traits is self.source
 
     def serves(self, speaker: Speaker) -> bool:
-        return may_see(speaker, self.private, self.owner)
+        return may_see(speaker, self)
 
 
-def may_see(speaker: Speaker, private: bool, owner: str) -> bool:
-    return (speaker.private or not private) and owner in ("", speaker.person)
+def may_see(speaker: Speaker, source: Registered | SourceOptions) -> bool:
+    private = getattr(source, "private", True) is not False
+    return (speaker.private or not private) and source.owner in ("", speaker.person)
 
 
 def key_prefix(name: str, options: SourceOptions | None) -> str:
@@ -65,12 +71,17 @@ def register(source: object, options: SourceOptions | None = None) -> Registered
         raise ValueError(
             f"source {type(source).__name__}: give it a `name` of up to 60 letters and digits"
         )
-    methods = frozenset(method for method in _METHODS if callable(getattr(source, method, None)))
+    methods = {
+        method: _takes(source, method)
+        for method in _METHODS
+        if callable(getattr(source, method, None))
+    }
     if not methods:
         raise ValueError(f"source {name}: give it at least one of {', '.join(_METHODS)}")
     interval = _seconds(source, name, "poll_interval", custom.poll_interval)
     ttl = _seconds(source, name, "ttl", custom.ttl)
     private = getattr(source, "private", True) if custom.private is None else custom.private
+    call = (custom.command, custom.mcp, custom.tool, custom.resource, custom.arguments)
     return Registered(
         source=source,
         name=name,
@@ -83,6 +94,7 @@ def register(source: object, options: SourceOptions | None = None) -> Registered
         owner=options.owner if options else "",
         traits=source if isinstance(source, BuiltInSource) else _OUTSIDE,
         by_message=ttl is None,
+        identity=repr(call) if custom.command or custom.mcp else "",
     )
 
 
@@ -91,6 +103,12 @@ class _Outside(BuiltInSource):
 
 
 _OUTSIDE = _Outside()
+
+
+def _takes(source: object, method: str) -> list[str]:
+    built_in = isinstance(source, BuiltInSource)
+    parameters = inspect.signature(getattr(source, method)).parameters if built_in else ()
+    return [name for name in ("directory", "zone") if name in parameters]
 
 
 def _seconds(source: object, name: str, attribute: str, chosen: float | None) -> float | None:

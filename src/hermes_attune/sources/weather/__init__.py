@@ -1,32 +1,37 @@
-"""The weather at the owner's place, from Open-Meteo."""
+"""The weather at the owner's place or in a town that is named, from Open-Meteo."""
 
-import contextlib
-from collections.abc import Iterator, Mapping
-from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from typing import Any, NamedTuple
 
 from ...core.errors import SourceError
 from ...services.http import Service, with_secrets
 from ...services.profile import Profile
 from ...settings.service_sources import WeatherOptions
 from ...text.json_fields import at, number
-from ...text.phrases import day, plain
+from ...text.keywords import fold
+from ...text.phrases import day, plain, quoted
+from ..days import Span, includes, to_the_hour
+from ..mentions import thread
 from ..protocol import BuiltInSource, SourceTurn
 from ..response_cache import Kept
-from .places import Place, from_coordinates, look_up
+from .places import Place, find_town, from_coordinates, geocoder_of, look_up
+from .question import Question, Town, read
 
 CREDIT = "Weather data by Open-Meteo.com."
 FORECAST_S = 900
 PLACE_S = 30 * 86_400
 LIKELY_PERCENT = 50
+EVENING_HOUR = 17
+"""From then on, a question that names no day gets tomorrow too."""
+_DAILY = ("temperature_2m_min", "temperature_2m_max", "precipitation_probability_max")
 _QUERY = {
     "timezone": "auto",
-    "forecast_days": 7,
-    "forecast_hours": 24,
+    "forecast_days": 14,
+    "forecast_hours": 48,
     "current": "temperature_2m,apparent_temperature,weather_code,wind_speed_10m",
     "hourly": "precipitation_probability",
-    "daily": "weather_code,temperature_2m_min,temperature_2m_max,"
-    "precipitation_probability_max,sunset",
+    "daily": ",".join(("weather_code", *_DAILY, "sunset")),
 }
 _IMPERIAL = {"temperature_unit": "fahrenheit", "wind_speed_unit": "mph"}
 _SKIES = {
@@ -41,6 +46,17 @@ _SKIES = {
 _SEVERE = frozenset({56, 57, 65, 66, 67, 75, 82, 86, 95, 96, 99})
 
 
+class Day(NamedTuple):
+    date: date
+    code: int
+    """WMO's, or -1."""
+    low: float | None
+    high: float | None
+    wet: float | None
+    """The chance of precipitation, in percent."""
+    sunset: datetime | None
+
+
 class Source(BuiltInSource):
     name = "weather"
     poll_interval = 1_800
@@ -49,34 +65,69 @@ class Source(BuiltInSource):
     remote = True
 
     def __init__(self, options: WeatherOptions, profile: Profile) -> None:
-        self._options, self._host = options, profile.host
+        self._options, self._profile, self.private = options, profile, options.private
         self._kept = Kept(profile, self.name, options.owner)
         imperial = options.units == "imperial"
-        self._degrees, self._speed = ("°F", "mph") if imperial else ("°C", "km/h")
+        self.degrees, self._speed = ("°F", "mph") if imperial else ("°C", "km/h")
         self._query = _QUERY | (_IMPERIAL if imperial else {})
+
+    def asked(self, turn: SourceTurn, topics: Mapping[str, float]) -> Mapping[str, float]:
+        return {} if _question(turn, bool(topics)) is None else {"weather": 1.0}
+
+    def variant(self, turn: SourceTurn, topics: Mapping[str, float]) -> str:
+        return repr(_question(turn))
+
+    def covered(self, topics: Mapping[str, float], answer: str, polled: str) -> float:
+        """Only if it tells how it is now, in the same place."""
+        now, found, _ = answer.partition(": ")
+        return bool(found and polled.endswith(f"{now.rpartition('Now')[2]}. {CREDIT}"))
 
     def poll(self) -> str | None:
         """Only weather that could change a plan."""
-        where, forecast = self._forecast()
-        code = number(at(forecast, "current", "weather_code"), -1)
-        if code not in _SEVERE:
-            return None
-        return f"{_sky(code).capitalize()} {where}. {CREDIT}"
+        place = self._home()
+        code = at(self._forecast(place, self._kept), "current", "weather_code")
+        severe = number(code, -1) in _SEVERE
+        return f"{_sky(code).capitalize()} {_where(place)}. {CREDIT}" if severe else None
 
     def fetch(self, turn: SourceTurn, topics: Mapping[str, float]) -> str | None:
-        where, forecast = self._forecast()
-        offset = timedelta(seconds=number(forecast.get("utc_offset_seconds"), 0))
-        now = (datetime.fromtimestamp(turn.now, UTC) + offset).replace(tzinfo=None)
-        text = f"Now {where}: {self._current(forecast['current'])}."
-        for part in (*_wet_spell(forecast, now), *self._days(forecast, now.date())):
+        asked = _question(turn) or Question()
+        # A town that someone names is theirs, for `forget` to erase.
+        theirs = Kept(self._profile, self.name, turn.speaker.person)
+        named = self._named(asked.town, theirs) if asked.town else None
+        place = named or self._home()
+        forecast = self._forecast(place, theirs if named else self._kept)
+        now = datetime.fromtimestamp(turn.now, _zone(forecast))
+        today, days = now.date(), list(_days(forecast))
+        ahead = 6 if asked.whole_week else int(now.hour >= EVENING_HOUR)
+        spans = asked.days or (Span(today, today + timedelta(ahead)),)
+        text = f"Forecast {_where(place)}."
+        if includes(spans, today):
+            text = f"Now {_where(place)}: {self._current(forecast['current'])}."
+        if asked.town and asked.town.sure and not named:
+            text = f"No town called {quoted(asked.town.name)} was found; this is for home. {text}"
+        parts = [*_wet_spell(forecast, now, spans, turn.zone)]
+        parts += [
+            self._day(each, turn.zone, sunset=each.date == spans[0].first)
+            for each in days
+            if includes(spans, each.date)
+        ]
+        if days and not (days[0].date <= spans[0].first and spans[-1].last <= days[-1].date):
+            parts.append(f"The forecast covers only {day(days[0].date)} to {day(days[-1].date)}.")
+        for part in filter(None, parts):
             if len(text) + len(part) + len(CREDIT) + 2 > turn.room:
                 break
             text += f" {part}"
         return f"{text} {CREDIT}"
 
-    def _forecast(self) -> tuple[str, dict[str, Any]]:
-        place = self._place()
-        service = Service("Open-Meteo", with_secrets(self._options.forecast_url, self._host))
+    def days(self) -> tuple[str, list[Day]]:
+        """The name of the owner's place, if it has one, and its forecast from today on."""
+        place = self._home()
+        return place["name"], list(_days(self._forecast(place, self._kept)))
+
+    def _forecast(self, place: Place, kept: Kept) -> dict[str, Any]:
+        service = Service(
+            "Open-Meteo", with_secrets(self._options.forecast_url, self._profile.host)
+        )
         query = {"latitude": place["latitude"], "longitude": place["longitude"], **self._query}
 
         def load(before: object) -> dict[str, Any]:
@@ -88,17 +139,24 @@ class Source(BuiltInSource):
                 raise SourceError("Open-Meteo's answer has no current weather")
             return forecast
 
-        where = f"in {place['name']}" if place["name"] else "at the user's place"
-        return where, self._kept.get((service.url, query), FORECAST_S, load)
+        return kept.get((service.url, query), FORECAST_S, load)
 
-    def _place(self) -> Place:
-        written = with_secrets(self._options.place, self._host)
+    def _home(self) -> Place:
+        written = with_secrets(self._options.place, self._profile.host)
         if not any(map(str.isalnum, written)):
             raise SourceError('set weather.place to a town or to "latitude, longitude"')
-        geocoder = Service("Open-Meteo", with_secrets(self._options.geocoding_url, self._host))
+        geocoder = geocoder_of(self._options, self._profile.host)
+        # Not the name under which "Pasadena, CA" was once kept as a town in Canada.
+        name = (geocoder.url, written, "whole")
         return from_coordinates(written) or self._kept.get(
-            (geocoder.url, written), PLACE_S, lambda _: look_up(written, geocoder), life=PLACE_S
+            name, PLACE_S, lambda _: look_up(written, geocoder), life=PLACE_S
         )
+
+    def _named(self, town: Town, kept: Kept) -> Place | None:
+        if fold(town.name) == fold(self._options.place.partition(",")[0].strip()):
+            return self._home()  # theirs, and not a larger town of that name
+        geocoder = geocoder_of(self._options, self._profile.host)
+        return kept.get((geocoder.url, town), PLACE_S, lambda _: find_town(town, geocoder))
 
     def _current(self, current: object) -> str:
         real, felt, wind = (
@@ -107,52 +165,70 @@ class Source(BuiltInSource):
         )
         parts = [_sky(at(current, "weather_code"))]
         if real is not None:
-            parts.append(f"{round(real)}{self._degrees}")
+            parts.append(f"{round(real)}{self.degrees}")
             if felt is not None and abs(felt - real) >= 3:
-                parts.append(f"feels like {round(felt)}{self._degrees}")
+                parts.append(f"feels like {round(felt)}{self.degrees}")
         if wind is not None:
             parts.append(f"wind {round(wind)} {self._speed}")
         return ", ".join(filter(None, parts))
 
-    def _days(self, forecast: dict[str, Any], today: date) -> Iterator[str]:
-        for when, values in _rows(forecast.get("daily")):
-            low, high, wet = (
-                number(values.get(key), None)
-                for key in (
-                    "temperature_2m_min",
-                    "temperature_2m_max",
-                    "precipitation_probability_max",
-                )
-            )
-            parts = [_sky(values.get("weather_code"))]
-            if low is not None and high is not None:
-                parts.append(f"{round(low)} to {round(high)}{self._degrees}")
-            if wet is not None:
-                parts.append(f"{wet:.0f}% chance of precipitation" if wet >= 10 else "")
-            if when.date() == today and (sunset := str(values.get("sunset"))[11:16]):
-                parts.append(f"sunset {plain(sunset)}")
-            if when.date() >= today and any(parts):
-                yield f"{day(when)}: {', '.join(filter(None, parts))}."
+    def _day(self, one: Day, zone: tzinfo, *, sunset: bool) -> str:
+        parts = [_sky(one.code)]
+        if one.low is not None and one.high is not None:
+            parts.append(f"{round(one.low)} to {round(one.high)}{self.degrees}")
+        if one.wet and one.wet >= 10:
+            parts.append(f"{one.wet:.0f}% chance of precipitation")
+        if sunset and one.sunset:
+            parts.append(f"sunset {one.sunset.astimezone(zone):%H:%M %Z}")
+        return f"{day(one.date)}: {', '.join(filter(None, parts))}." if any(parts) else ""
 
 
-def _wet_spell(forecast: dict[str, Any], now: datetime) -> Iterator[str]:
-    for end, values in _rows(forecast.get("hourly")):
-        # Each chance is for the hour before its time.
-        if end > now and number(values.get("precipitation_probability"), 0) >= LIKELY_PERCENT:
-            start = end - timedelta(hours=1)
-            when = f"from {day(start)} {start:%H:%M}" if start > now else "within the hour"
+def _question(turn: SourceTurn, fired: bool = True) -> Question | None:
+    return read(thread(turn.words, turn.transcript), to_the_hour(turn.now, turn.zone), fired)
+
+
+def _where(place: Place) -> str:
+    return f"in {place['name']}" if place["name"] else "at the user's place"
+
+
+def _zone(forecast: dict[str, Any]) -> tzinfo:
+    return timezone(timedelta(seconds=number(forecast.get("utc_offset_seconds"), 0)))
+
+
+def _days(forecast: dict[str, Any]) -> Iterator[Day]:
+    for when, row in _rows(forecast, "daily"):
+        low, high, wet = (number(row.get(key), None) for key in _DAILY)
+        code, sunset = int(number(row.get("weather_code"), -1)), _time(row.get("sunset"), forecast)
+        yield Day(when.date(), code, low, high, wet, sunset)
+
+
+def _wet_spell(
+    forecast: dict[str, Any], now: datetime, spans: Sequence[Span], zone: tzinfo
+) -> Iterator[str]:
+    for end, row in _rows(forecast, "hourly"):
+        start = end - timedelta(hours=1)  # each chance is for the hour before its time
+        likely = number(row.get("precipitation_probability"), 0) >= LIKELY_PERCENT
+        if likely and end > now and includes(spans, start.date()):
+            start = start.astimezone(zone)
+            when = f"from {day(start)} {start:%H:%M %Z}" if start > now else "within the hour"
             yield f"Precipitation is likely {when}."
             return
 
 
-def _rows(table: object) -> Iterator[tuple[datetime, dict[str, Any]]]:
+def _rows(forecast: dict[str, Any], name: str) -> Iterator[tuple[datetime, dict[str, Any]]]:
     """Open-Meteo gives a table as parallel lists, with the place's local times."""
-    named = table if isinstance(table, dict) else {}
-    columns = {name: values for name, values in named.items() if isinstance(values, list)}
+    table = forecast[name] if isinstance(forecast.get(name), dict) else {}
+    columns = {key: values for key, values in table.items() if isinstance(values, list)}
     for index, written in enumerate(columns.get("time", ())):
-        with contextlib.suppress(ValueError):
-            when = datetime.fromisoformat(str(written)).replace(tzinfo=None)
-            yield when, {name: each[index] for name, each in columns.items() if index < len(each)}
+        if when := _time(written, forecast):
+            yield when, {key: each[index] for key, each in columns.items() if index < len(each)}
+
+
+def _time(written: object, forecast: dict[str, Any]) -> datetime | None:
+    try:
+        return datetime.fromisoformat(str(written)).replace(tzinfo=_zone(forecast))
+    except ValueError:
+        return None
 
 
 def _sky(code: object) -> str:

@@ -1,4 +1,4 @@
-"""Turning the `place` option into coordinates."""
+"""Turning the `place` option, or a town that a message names, into coordinates."""
 
 import re
 import unicodedata
@@ -10,7 +10,9 @@ from ...services.http import Service, with_secrets
 from ...settings.service_sources import WeatherOptions
 from ...text.json_fields import number, records
 from ...text.phrases import plain, quoted
+from .question import Town
 
+_CASE_ENDING = re.compile("(?<=[а-яА-Я]{3})[еиу]$")
 _DEGREES = r"([+-]?\d+(?:[.,]\d+)?)\s*°?\s*"
 _COORDINATES = re.compile(rf"{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?", re.I)
 _AREAS = ("admin1", "admin2", "admin3", "country", "country_code")
@@ -43,12 +45,13 @@ def geocoder_of(options: WeatherOptions, host: Host) -> Service:
     return Service("Open-Meteo", with_secrets(options.geocoding_url, host))
 
 
-def candidates(written: str, geocoder: Service) -> list[dict[str, Any]]:
+def candidates(written: str, geocoder: Service, language: str = "en") -> list[dict[str, Any]]:
     """What follows a comma narrows the name down to a region or a country."""
     name, *areas = (part.strip() for part in re.split(r"[,，、]", written) if part.strip())
-    found = [each for each in _search(name, geocoder) if _lies_in(each, areas)]
+    # The service reads "CA" as California, but knows neither "UK" nor two areas at once.
+    found = _search(", ".join([name, *areas]), geocoder, language)
     if areas and not found:
-        found = _search(written, geocoder)  # the service knows abbreviations, such as TX
+        found = [each for each in _search(name, geocoder, language) if _lies_in(each, areas)]
     return found
 
 
@@ -58,7 +61,25 @@ def look_up(written: str, geocoder: Service) -> Place:
             f"Open-Meteo knows no place called {quoted(written)}; set weather.place to"
             ' "town, country" or to "latitude, longitude"'
         )
-    best = found[0]
+    return _place(found[0])
+
+
+def find_town(town: Town, geocoder: Service) -> Place | None:
+    """The service matches the start of a name, so a Russian one goes without its case ending."""
+    name = _CASE_ENDING.sub("", town.name)
+    found = candidates(name, geocoder, town.language)
+    if name != town.name:
+        found.sort(key=lambda each: -number(each.get("population"), 0))
+    elif not town.sure:
+        found = [
+            each
+            for each in found
+            if _folded(str(each.get("name"))).rstrip("市都府") == _folded(name).rstrip("市都府")
+        ]
+    return _place(found[0]) if found else None
+
+
+def _place(best: dict[str, Any]) -> Place:
     parts = (best.get("name"), best.get("admin1"), best.get("country_code"))
     return Place(
         name=plain(", ".join(dict.fromkeys(str(part) for part in parts if part))),
@@ -68,9 +89,10 @@ def look_up(written: str, geocoder: Service) -> Place:
     )
 
 
-def _search(name: str, geocoder: Service) -> list[dict[str, Any]]:
+def _search(name: str, geocoder: Service, language: str) -> list[dict[str, Any]]:
     scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in name}
-    language = next((code for script, code in _LANGUAGES.items() if script in scripts), "en")
+    if language == "en":
+        language = next((code for script, code in _LANGUAGES.items() if script in scripts), "en")
     reply = geocoder.request("/v1/search", params={"name": name, "count": 50, "language": language})
     return records(reply.mapping().get("results"))
 
