@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from .grammar import Grammar, folded, grammars_for
+from .grammar import Grammar, folded, grammar_of, grammars_for
 from .rule import MAX_QUOTE_CHARS, Scope
 
 _SENTENCE = re.compile(r"(?:\d+\. )?[^\s!?。](?:[^\n.!?。]|\.(?=[!-~])|(?<= )\.)*[.!?。]*")
@@ -84,7 +84,9 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
                     own[0] = replace(first, start=previous[0] if whole and not taken else start)
                 spans += [(grammar, each) for each in own]
                 break
-        if text[start:end].rstrip(" *").endswith(":"):
+        if text[start:end].rstrip(" *").endswith(":") or grammar_of("en")["dictates"].match(
+            text, start, end
+        ):
             heading = text[start:end] + " "
         previous = start, end
     return spans
@@ -99,7 +101,7 @@ def _clauses(grammar: Grammar, text: str, start: int, end: int, heading: str) ->
         at = min(_after(grammar["filler"], text, after), end)
         kind = _kind(grammar, text, at, end)
         joined = bool(grammar["conjunction"].search(text, before, at))
-        lead = heading + text[start:before]
+        lead = heading + text[start:after]
         if kind and (
             (question and (clause_end == end or grammar["question"].match(text, start)))
             or grammar["reported"].search(lead)
