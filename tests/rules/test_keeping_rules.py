@@ -78,7 +78,7 @@ def test_each_scope_holds_as_long_as_it_says(engine, chat):
 def test_only_a_lasting_rule_gets_a_receipt_and_its_undo_works(engine, chat):
     assert chat.say("leave the migrations alone").receipts == ()
     (receipt,) = chat.say("never use npm").receipts
-    undo = receipt.partition("To undo: /attune ")[2]
+    undo = receipt.partition("to undo: /attune ")[2]
     assert slash.answer(engine.profile, LOCAL_SPEAKER, undo) == 'Rule ended: "never use npm"'
     assert chat.in_force() == ["leave the migrations alone"]
 
@@ -144,6 +144,8 @@ def test_an_exception_for_one_task_leaves_the_lasting_rule(engine, chat):
         ("никогда не используй npm", "можешь снова использовать npm", True),
         ("永远不要用 npm", "现在可以用 npm 了", True),
         ("never push without asking", "you can push now", False),
+        ("never push without asking", "you can push again", False),
+        ("don't push until I say so", "you can push now", True),
         ("never use npm", "run npm install this once", False),
         ("never use npm", "you can run the tests again", False),
         ("always add tests", "you can run the tests again", False),

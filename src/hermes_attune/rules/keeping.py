@@ -65,25 +65,23 @@ def replaced(new: Rule, rules: Sequence[Rule]) -> list[Rule]:
 
 
 def taken_back(statement: Statement, rules: Sequence[Rule]) -> list[Rule]:
-    from .checking.constraints import constraints_of, permits
+    from .checking.constraints import permits
 
     words = statement.quote
-    if statement.kind == "allow":  # "you can push now" answers "ask before you push"
+    named, about_asking = says("names_rule", words), says("asks", words)
+    if not (named or about_asking or statement.scope == "lasting"):
+        # "You can push now" answers "ask before you push", and leaves it standing.
         rules = [each for each in rules if not says("asks", each.quote)]
     shared = shared_words(words, rules)
     if found := [each for each in rules if permits(words, each.quote)]:
         return [each for each in found if shared[each]] or found[-1:]
-    if not says("names_rule", words):
-        asking = says("asks", words)
-        rules = [
-            each
-            for each in rules
-            if (says("asks", each.quote) if asking else not constraints_of(each.quote))
-        ]
+    if about_asking:
+        rules = [each for each in rules if says("asks", each.quote)]
+    elif not named:
+        rules = [each for each in rules if shared[each] == len(_subject(each.quote))]
     best = max(reversed(rules), key=shared.__getitem__, default=None)
-    if best and shared[best]:
-        return [best]
-    return list(rules[-1:]) if says("that_rule", words) else []
+    unspecific = says("that_rule", words) or (about_asking and not _subject(words))
+    return [best] if best and (shared[best] or unspecific) else []
 
 
 def released(words: str, rules: Sequence[Rule]) -> list[Rule]:
@@ -117,13 +115,15 @@ def _same(quote: str, other: str) -> bool:
 
 
 def _conflict(new: Rule, old: Rule) -> bool:
-    """Rules that cannot be checked conflict if they are about the very same thing."""
-    from .checking.constraints import contradict
+    from .checking.constraints import constraints_of, contradict
 
     if new.scope == "turn" or (new.said_in and new.said_in == old.said_in):
         return False
-    return (
-        contradict(new.quote, old.quote)
-        or (bool(_subject(new.quote)) and _subject(new.quote) == _subject(old.quote))
-        or (says("language", new.quote) and says("language", old.quote))
-    )
+    subject, other = _subject(new.quote), _subject(old.quote)
+    if says("language", new.quote) and says("language", old.quote):
+        return True
+    if not subject & other:
+        return False
+    # "Write commit messages in English" speaks of commits, but does not ask for one.
+    close = len(subject ^ other) <= 1 or all(map(constraints_of, (new.quote, old.quote)))
+    return subject == other or (close and contradict(new.quote, old.quote))

@@ -50,7 +50,7 @@ def checking(rule: Rule) -> str:
 def kept(rule: Rule, replaced: Sequence[Rule], command: str = "/attune rules") -> str:
     instead = f" in place of {', '.join(map(for_person, replaced))}" if replaced else ""
     undo = f"{command} drop {rule.id}" if rule.id else command
-    return f"Rule kept {exact(rule.where)}: {for_person(rule)}{instead}. To undo: {undo}"
+    return f"Rule kept {exact(rule.where)}: {for_person(rule)}{instead} - to undo: {undo}"
 
 
 def ended(rule: Rule) -> str:
