@@ -27,7 +27,7 @@ def clauses_of(text: str) -> list[Clause]:
             continue  # whether the tests pass does not show in a call
         parts = list(_parts(statement))
         for number, words in enumerate(parts):
-            if has(words, "before"):  # "explain before you edit"
+            if has(statement, "before"):  # "explain before you edit"
                 words = [Word("ask") if each.tag == "brief" else each for each in words]
             if has(words, "ask"):
                 earlier = [each.words for each in found[-1:] if each.stance == "tells"]
@@ -57,6 +57,8 @@ def _parts(statement: Words) -> Iterator[Words]:
         if word.tag == "pause":  # Chinese lists with it, and Japanese also ends a clause
             word = Word("or" if has(marked[-1:], *THINGS) else "comma")
         ends = word.tag == "and" and following.tag in _OPENS_A_CLAUSE
+        if word.tag == "use" and following.tag == "command" and has(marked[-1:], "command"):
+            marked.append(Word("comma"))  # "instead of pip use uv"
         marked.append(Word("comma") if ends else word)
     yield from split(marked, "comma")
 
@@ -87,9 +89,10 @@ def _with_asking(words: Words, neighbours: list[Words]) -> Clause:
     negations = [at for at, tag in enumerate(tags) if tag in _NEGATIONS or "without" in tag]
     waived = len(negations) == 1 and abs(negations[0] - tags.index("ask")) == 1
     parts = sorted(_condition(words), key=lambda part: has(part, "ask"))
-    if not has(words, "unknown", "abstract", "talk"):
+    if not has(words, "unknown", "abstract"):
         parts += neighbours
     about = next((part for part in parts if has(part, *THINGS, *VERBS)), [])
+    about = about if has(about, *VERBS) else [Word("run"), Word("light"), *about]  # "a commit"
     return Clause("asks" if waived else "forbids", [each for each in about if each.tag != "only"])
 
 

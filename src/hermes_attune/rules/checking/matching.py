@@ -64,7 +64,7 @@ def allows(wish: Constraint, constraint: Constraint, deed: Deed | None = None) -
     if constraint.kind == "run":
         return wish.kind == "do" and _stands_for(constraint, wish)
     if constraint.kind == "do":
-        if not constraint.having <= wish.having | {wish.target}:
+        if not all(_has({*wish.having, wish.target}, each) for each in constraint.having):
             return False
         if not isinstance(deed, Run) or constraint.target in table("actions")["asked for by name"]:
             return wish[:2] == constraint[:2]

@@ -15,6 +15,7 @@ _LETTER = rf"""[^\s,;:!?¿¡()"“”„«»「」『』`、。—–…{_UNSPAC
 _PIECE = re.compile(rf"`[^`\n]+`|(?:{_LETTER}|:(?=[a-z]))+|[{_UNSPACED},;:!?()、。—–\n]")
 _PATH = re.compile(r"[/_*]|^[.~]\w|\w\.[a-z]\w{0,7}$", re.ASCII)
 _MARKS = {**dict.fromkeys(".!?;。\n", "end"), **dict.fromkeys(",:()—–-", "comma"), "、": "pause"}
+_SIGILS = {"=": "noun", "@": "narrow"}
 _MAX_ENDING = 5
 
 
@@ -30,29 +31,40 @@ def tagged(text: str) -> list[Word]:
     words: list[Word] = []
     at = 0
     while at < len(pieces):
-        piece, (tags, end) = pieces[at], _longest(_phrases(), keys, at)
-        after_verb = bool(words) and words[-1].tag in ("use", "run")
+        piece, key, (tags, end) = pieces[at], keys[at], _longest(_phrases(), keys, at)
+        last = [word.tag for word in words[-3:]]
+        is_program = key in known_programs() and end <= at + 1
+        is_run = last[-1:] in (["use"], ["run"])
+        # "The legacy folder", and "la carpeta legacy".
+        names_a_folder = "folder" in _longest(_phrases(), keys, at + 1)[0] or (
+            last[-1:] == ["folder"] and last[0] not in ("name", "path", "noun")
+        )
         if piece in _MARKS:
             words.append(Word(_MARKS[piece], piece))
         elif piece.startswith("`"):
             words += _in_backticks(piece[1:-1].strip())
-        elif (keys[at] in known_programs() and end <= at + 1) or (
-            after_verb and keys[at] in table("subcommands")["also words"]
-        ):
+        elif names_a_folder and end <= at + 1 and _may_be_a_name(piece, tags):
+            words.append(Word("name", piece))
+        elif is_program or (is_run and key in table("subcommands")["also words"]):
             end = at + 1
-            while end < len(pieces) and _is_argument(pieces[end], keys[at]):
+            while end < len(pieces) and _is_argument(pieces[end], key, last[-1:] == ["run"]):
                 end += 1
-            words.append(Word("command", " ".join([keys[at], *pieces[at + 1 : end]])))
-        elif tags:
-            kinds = {"=": "noun", "@": "narrow"}
-            words += [
-                Word(kinds[tag[0]], tag[1:]) if tag[0] in kinds else Word(tag, piece)
-                for tag in tags
-            ]
+            words.append(Word("command", " ".join([key, *pieces[at + 1 : end]])))
         else:
-            words.append(_unlisted(piece))
+            words += [
+                Word(_SIGILS[tag[0]], tag[1:]) if tag[0] in _SIGILS else Word(tag, piece)
+                for tag in tags
+            ] or [_unlisted(piece)]
         at = max(end, at + 1)
-    return words
+    return [word for word in words if word.tag != "folder"]
+
+
+def _may_be_a_name(piece: str, tags: list[str]) -> bool:
+    if not (piece.isascii() and piece.replace("-", "").isalnum()):
+        return False
+    tag = tags[0] if tags else _unlisted(piece).tag
+    is_noun = tag[0] in _SIGILS and tag[1:] not in table("files")
+    return is_noun or tag in ("unknown", "abstract", "code")
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -62,7 +74,7 @@ def _pieces(text: str) -> Iterator[str]:
         name, _, ending = bare.rpartition("-")
         if len(parts) > 1 and all(map(_is_program_or_verb, parts)):
             yield from " or ".join(parts).split()
-        elif name.strip("-") and _longest(_phrases(), [_key(ending)], 0)[0] == ["file"]:
+        elif name.strip("-") and _longest(_phrases(), [_key(ending)], 0)[0][:1] == ["file"]:
             yield from [bare] if _longest(_phrases(), [_key(bare)], 0)[0] else [name, ending]
         elif bare:
             yield bare
@@ -74,8 +86,11 @@ def _is_program_or_verb(word: str) -> bool:
     return word in known_programs() or word in table("subcommands")["git"]
 
 
-def _is_argument(piece: str, program: str) -> bool:
-    return (piece[0] == "-" and len(piece) > 1) or piece.isdigit() or piece in subcommands(program)
+def _is_argument(piece: str, program: str, after_run: bool) -> bool:
+    if (piece[0] == "-" and len(piece) > 1) or piece.isdigit() or piece in subcommands(program):
+        return True
+    tags = _longest(_phrases(), [_key(piece)], 0)[0] or [_unlisted(piece).tag]
+    return after_run and piece.isascii() and piece.isalpha() and tags == ["unknown"]
 
 
 def _in_backticks(code: str) -> list[Word]:

@@ -13,13 +13,13 @@ ANY = "*"
 MAX_CHARS = 2_000
 _OFFER_CHARS = 600
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？])(?=.)")
-_ASIDES = frozenset({"filler", "the", "existing", "new", "yet", "leave", "light", "before"})
+_ASIDES = frozenset({"filler", "the", "existing", "new", "yet", "leave", "light", "before", "move"})
 _OBJECTS = THINGS | {"unknown", "abstract", "anything", "file", "code", "narrow"}
 
 
 class Constraint(NamedTuple):
     kind: str
-    """`run` a command, `do` an action, or `change`, `edit`, `create` or `delete` files."""
+    """`run` a command, `do` an action, or `change`, `edit`, `move`, `create` or `delete` files."""
     target: str
     """A command, an action of commands.txt, a path, or `=` and a noun of files.txt."""
     having: frozenset[str] = frozenset()
@@ -131,7 +131,7 @@ def _choices(phrase: Words) -> dict[str, frozenset[str]]:
     for_packages = Word("noun", "package") in phrase or Word("noun", "install") in phrase
     if not (for_packages or has(phrase, "use", "only")):
         return {}
-    programs = [word.text.split()[0] for word in phrase if word.tag == "command"]
+    programs = [each.split()[0] for each in _programs(phrase)]
     return dict.fromkeys(programs, frozenset({"package"} if for_packages else ()))
 
 
@@ -144,60 +144,55 @@ def _rivals(chosen: dict[str, frozenset[str]], named: set[str]) -> Iterator[Cons
 
 def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
     """What a phrase is about. To be `sure`, as for a ban, every part of it must be understood."""
-    verb, action = _verb(phrase), _action(phrase)
-    nouns, commands = _texts(phrase, "noun"), _texts(phrase, "command")
+    verb, action, commands = _verb(phrase), _action(phrase), _programs(phrase)
     having = frozenset(_texts(phrase, "narrow", "flag"))
-    if sure and (
-        has(phrase, "sometimes", "outcome") or (has(phrase, "abstract") and action != "send")
-    ):
+    is_abstract = has(phrase, "abstract") and action != "send" and not (commands and verb == "use")
+    if sure and (is_abstract or has(phrase, "sometimes", "outcome")):
         return []
     if any(" " in each for each in commands):
         verb = "run"
     elif not sure and verb not in ("use", "run") and not has(phrase, "yes", "only", "at"):
         commands = []  # "the npm package" does not ask for npm
-    if commands and "whole" in having:
-        return []
+    found = _actions(phrase, action, having, sure) if action else []
     if commands and verb not in ("change", "delete") and (not action or not sure or verb == "use"):
-        found = [Constraint("run", each, having) for each in commands]
-        if action and sure:
-            return [each._replace(having=having | {action}) for each in found]
-        return found + (_actions(phrase, action, having, sure) if action else [])
+        having |= {action} if action and sure else set()  # "don't use npm to install"
+        runs = [Constraint("run", each, having) for each in commands if "whole" not in having]
+        return runs if sure else runs + found
     if action:
-        return _actions(phrase, action, having, sure)
+        return found
     if verb in ("change", "fix", "create", "delete") or (verb == "" and has(phrase, "code")):
         return _changes(phrase, verb, having, sure)
     if verb == "run" and has(phrase, "anything") and not has(phrase, "unknown", "path"):
         return _changes(phrase, "change", having, sure)
-    runnable = [each for each in nouns if each in table("commands")]
+    names = _texts(phrase, "name", "path") if verb else []
+    runnable = [each for each in _texts(phrase, "noun") if each in table("commands")]
     if runnable and (verb or not has(phrase, "the")):
         named = _named(phrase, Word("noun", runnable[-1])) if sure else []
-        return [Constraint("do", runnable[-1], having | {*named})]
-    names = _texts(phrase, "name", "path") if verb else []
-    names = names or (
-        _named(phrase, None)[:1] if verb == "run" and not has(phrase, "light") else []
-    )
+        return [Constraint("do", runnable[-1], having | {*named, *names})]
+    if verb == "run" and not names and not has(phrase, "light"):
+        names = [" ".join(_named(phrase, None))]
     flags = [Constraint("run", f"{ANY} {flag}") for flag in _texts(phrase, "flag")]
-    return [Constraint("run", name, having) for name in names] or flags
+    return [Constraint("run", name, having) for name in names if name] or flags
 
 
 def _actions(phrase: Words, action: str, having: frozenset[str], sure: bool) -> list[Constraint]:
     named = _named(phrase, Word("noun", action))
-    if Word("noun", "branch") in phrase and not having:  # "the release branch"
-        named = named or ["release"] * (Word("noun", "publish") in phrase)
-    objects = [each for each in _texts(phrase, "noun") if each != action]
-    having |= {each for each in objects if each in table("narrowing") and each != "package"}
-    having |= {*_texts(phrase, "command", "name")}
+    if Word("noun", "branch") in phrase and Word("noun", "publish") in phrase:
+        named = ["release"]
+    having |= ({*_texts(phrase, "noun")} & table("narrowing").keys()) - {action, "package"}
+    having |= {*_texts(phrase, "command")}
+    named = [each.removeprefix("origin/") for each in _texts(phrase, "name", "path")] + named
     if action == "push" and "--force" in having:
         action, having = "force_push", having - {"--force"}
     if action == "install" and has(phrase, "new"):
         action = "create package"
     if not sure:
-        return [Constraint("do", action, having | {*_texts(phrase, "unknown", "path")})]
-    if action in ("commit", "push", "stage"):
-        if files := _files([word for word in phrase if word.text not in named]):
+        return [Constraint("do", action, having | {*named, *_texts(phrase, "unknown")})]
+    if action in ("commit", "push", "stage") and not has(phrase, "to"):
+        if files := _files(phrase):
             return [Constraint("do", "stage", frozenset({each})) for each in files]
-        if named and not has(phrase, "to"):
-            return []  # "never commit broken code"
+        if named:
+            return []  # "never commit debugging prints"
     return [Constraint("do", action, having | {*named[:1]})]
 
 
@@ -211,20 +206,26 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
         files = [each for each in files if verb != "fix" or "test" not in each]
         files += [ANY] * (not found and not (kind == "delete" and has(phrase, "abstract", "path")))
         return found + [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
-    if has(phrase, "existing") and kind == "change":
-        kind = "edit"
+    if kind == "change":
+        kind = "move" if has(phrase, "move") else "edit" if has(phrase, "existing") else kind
     if kind == "create" and not has(phrase, "new", "file") and _texts(phrase, "path", "code"):
         kind = "change"
-    if files and not (named and has(phrase, "path")):
-        return found + [Constraint(kind, each, having | {*named}) for each in files]
+    if named and has(phrase, "path"):
+        # "The timeout in app.py" is not the file, but "my notes in ~/notes" are the folder.
+        return [Constraint(kind, each) for each in files if "." not in each.rpartition("/")[2]]
     if found or files:
-        return found
+        return found + [Constraint(kind, each, having | {*named}) for each in files]
     if len(named) == 1 and (kind != "create" or has(phrase, "file")) and verb != "fix":
         return [Constraint(kind, named[0])]
     if having and kind == "change" and not named:  # "don't touch production"
         return [Constraint("do", each, having) for each in ("alter", "deploy", "restart")]
     is_vague = has(phrase, "it", "unknown") and not has(phrase, "yet", "anything", "file", "code")
-    if named or is_vague or has(phrase, "noun"):
+    if (
+        named
+        or is_vague
+        or has(phrase, "noun")
+        or (has(phrase, "leave") and has(phrase, "unknown"))
+    ):
         return []
     if kind == "create" and not has(phrase, "file"):
         kind = "change"
@@ -246,15 +247,21 @@ def _verb(phrase: Words) -> str:
 
 def _action(phrase: Words) -> str:
     """A word such as "push" or "deploy", unless it is a noun, as in "edit the deploy script"."""
-    runs = has(phrase, "run", "leave")
+    leads = ("change", "delete", "fix") + ("the",) * (not has(phrase, "run", "leave"))
     for before, word in zip([Word(""), *phrase], phrase, strict=False):
-        if word.tag == "noun" and word.text in table("actions")["verbs"]:
-            is_noun = before.tag in ("change", "delete", "fix") or (
-                before.tag == "the" and not runs
-            )
-            if not is_noun:
-                return word.text
+        if (
+            word.tag == "noun"
+            and word.text in table("actions")["verbs"]
+            and before.tag not in leads
+        ):
+            return word.text
     return ""
+
+
+def _programs(phrase: Words) -> list[str]:
+    """In "use uv for Python", only the first is meant to run."""
+    commands = _texts(phrase, "command")
+    return [each for each in commands if each not in table("subcommands")["languages"]] or commands
 
 
 def _files(phrase: Words) -> list[str]:
