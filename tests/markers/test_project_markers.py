@@ -88,12 +88,12 @@ def test_a_library_function_need_not_be_in_the_project(project):
 
 def test_only_names_paths_and_masked_comments_of_shareable_files_are_sent(project, tmp_path):
     leak = "# Retries uploads.\ndef retry_upload_{}(): pass\n".format
-    names = ("build/a.py", "build/forced.py", "secrets.py", ".env", "dump.txt", "new.py")
+    names = ("build/a.py", "build/forced.py", "secrets.py", ".env", "dump.txt", "new.py", "upload.key")
     write(project, {name: leak(number) for number, name in enumerate(names)})
     write(project, {"retry_uploads.py": leak("binary") + "\0"})
     write(tmp_path, {"elsewhere.py": leak("linked")})
     (project / "link.py").symlink_to(tmp_path / "elsewhere.py")
-    git(project, "add", "-f", "build/forced.py", "retry_uploads.py", "link.py")
+    git(project, "add", "-f", "build/forced.py", "retry_uploads.py", "link.py", "upload.key")
     rig = Rig("P1")
     rig.say(MARKER, cwd=str(project))
     (prompt,) = rig.prompts

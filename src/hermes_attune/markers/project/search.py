@@ -19,7 +19,6 @@ MAX_CHARS_READ = 1_500_000
 MAX_FILE_BYTES = 300_000
 MAX_WORDS_SEARCHED = 6
 _TOUCHED, _CHANGED = 0.3, 0.15
-_KEY_FILE = re.compile(r"(?i)(?:^|/)(?:\.env|\.netrc|id_[a-z0-9]+$)|\.(?:env|pem|key)$")
 _MAYBE_SECRET = re.compile(r"(?i)secret|credential|passw|token|keys?\b|private|local|(?:^|/)\.")
 
 
@@ -32,7 +31,7 @@ class Project:
         # An untracked file was never meant for others' eyes, so it counts only if plainly code.
         known = listed("source_suffixes") | listed("text_suffixes")
         new = [p for p in untracked if _suffix(p) in known and not _MAYBE_SECRET.search(p)]
-        self._paths = dict.fromkeys(p for p in (*tracked, *new) if not _KEY_FILE.search(p))
+        self._paths = dict.fromkeys(p for p in (*tracked, *new) if not _holds_keys(p))
         self._changed = [p for p in (*repository.changed_files(), *new) if p in self._paths]
         named = (call.arguments.get("path") for call in calls)
         self._touched = [p for each in named if (p := self._inside(cwd, each)) in self._paths]
@@ -111,3 +110,8 @@ class Project:
 
 def _suffix(path: str) -> str:
     return path.rpartition(".")[2].lower()
+
+
+def _holds_keys(path: str) -> bool:
+    name, *suffixes = path.lower().rpartition("/")[2].split(".")
+    return not listed("key_files").isdisjoint(suffixes or [name])
