@@ -88,7 +88,15 @@ def test_a_library_function_need_not_be_in_the_project(project):
 
 def test_only_names_paths_and_masked_comments_of_shareable_files_are_sent(project, tmp_path):
     leak = "# Retries uploads.\ndef retry_upload_{}(): pass\n".format
-    names = ("build/a.py", "build/forced.py", "secrets.py", ".env", "dump.txt", "new.py", "upload.key")
+    names = (
+        "build/a.py",
+        "build/forced.py",
+        "secrets.py",
+        ".env",
+        "dump.txt",
+        "new.py",
+        "upload.key",
+    )
     write(project, {name: leak(number) for number, name in enumerate(names)})
     write(project, {"retry_uploads.py": leak("binary") + "\0"})
     write(tmp_path, {"elsewhere.py": leak("linked")})
@@ -181,6 +189,7 @@ def test_a_reading_called_wrong_is_not_offered_again(project):
     assert 'means "push_with_backoff"' not in note
 
 
+@pytest.mark.both_hermes
 def test_in_hermes_a_marker_is_found_in_the_project_and_then_corrected(hermes, tmp_path):
     folder = make_project(tmp_path / "shop")
     hermes.model.answer = lambda body: REPLY if body.get("tools") else "P1"

@@ -32,6 +32,14 @@ def _markers(context: TurnContext, _: Sources) -> Pending | None:
     return start(context)
 
 
+def _repository_changes(context: TurnContext, sources: Sources) -> Pending | None:
+    if not sources.lets_run("activity", context):
+        return None
+    from ..sources.activity import changes_since_reply
+
+    return changes_since_reply(context)
+
+
 def _signals(context: TurnContext, _: Sources) -> Contribution:
     return steer(context)
 
@@ -91,6 +99,7 @@ STEPS = (
     Step("signals", _signals),
     Step("rules", _rules, frozenset({PERSON, SUBAGENT})),
     _source_step("time", frozenset({PERSON, SUBAGENT, "cron"})),
+    Step("repository changes", _repository_changes),
     Step("sources", _sources),
     _source_step("skills"),
     _source_step("recall"),

@@ -1,16 +1,26 @@
-"""What is being worked on: branch, recent commits, changed files and the length of the stretch."""
+"""What is being worked on: branch, recent commits, changed files and the length of the stretch.
+
+Hermes' system prompt has the working directory's branch, status and commits as they were when the
+conversation began, so those are sent only when asked for.
+"""
 
 import contextlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import wait
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.briefing import Contribution, Item, Priority
 from ..core.errors import SourceError
+from ..formats.state_db import last_reply_at
+from ..services.context import TurnContext
 from ..services.git import Repository
 from ..services.profile import Profile
+from ..services.threads import spawn
 from ..settings.service_sources import ActivityOptions
 from ..text.phrases import count, plain, quoted, sentences, some, span
+from ..text.safe import exact
 from .protocol import BuiltInSource, SourceTurn
 from .response_cache import Kept
 
@@ -19,6 +29,7 @@ BREAK_S = 45 * 60
 LONG_STRETCH_S = 2 * 3_600
 MAX_REPOSITORIES = 10
 MAX_FILES_TIMED = 500
+CHANGES_WAIT_S = 0.5
 _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -32,12 +43,16 @@ _UNFINISHED = {
 @dataclass(frozen=True)
 class Work:
     place: str
-    """The repository, its branch and any unfinished operation, in words."""
+    """The repository and its branch, in words."""
+    warnings: list[str]
+    """An unfinished operation, and commits to pull."""
+    is_current: bool
+    """It holds the agent's working directory."""
     commits: list[tuple[float, str]]
-    files: list[str]
-    """The latest edit first."""
-    times: list[float]
-    """When anything was done there."""
+    files: dict[str, float]
+    """The changed ones with their times, the latest first."""
+    moves: list[tuple[float, str]]
+    """The reflog, which holds what was done here. Commit times would count other people's work."""
 
 
 class Source(BuiltInSource):
@@ -45,7 +60,6 @@ class Source(BuiltInSource):
     poll_interval = 60
     topics = frozenset({"review"})
     ttl = 15
-    per_directory = True
 
     def __init__(self, options: ActivityOptions, profile: Profile) -> None:
         if len(options.repositories) > MAX_REPOSITORIES:
@@ -80,7 +94,7 @@ class Source(BuiltInSource):
             try:
                 repository = Repository.containing(folder)
                 if repository and repository.root not in works:
-                    works[repository.root] = _work(repository)
+                    works[repository.root] = _work(repository, is_current=not position)
                 elif position and not repository:
                     problems.append(f"the folder {plain(folder)} is not a git repository")
             except SourceError as error:
@@ -93,7 +107,7 @@ class Source(BuiltInSource):
         """Seconds of unbroken work up to now. Its times are kept, as a file has only its latest."""
 
         def extend(before: list[float] | None) -> list[float]:
-            seen = [time for work in works for time in work.times]
+            seen = [time for work in works for time in (*dict(work.moves), *work.files.values())]
             chain = [now]
             for time in sorted({*seen, *(before or ())}, reverse=True):
                 if time <= now and chain[-1] - time < BREAK_S:
@@ -103,44 +117,79 @@ class Source(BuiltInSource):
         return now - min(self._kept.get("stretch", 0, extend), default=now)
 
 
-def _work(repository: Repository) -> Work:
-    log = repository.read("log", "-5", "-z", "--format=%ct %s", "HEAD", "--")
-    commits = [(float(at), title) for at, title in re.findall(r"(\d+) ([^\0]*)\0", log)]
-    # The reflog holds what was done here. Commit times would count other people's work.
-    reflog = repository.read("log", "-g", "-200", "--date=unix", "--format=%gd", "HEAD", "--")
+def changes_since_reply(context: TurnContext) -> Callable[[], Contribution] | None:
+    """What someone else did in the working directory while the agent was idle."""
+    if not context.transcript:
+        return None
+    reading = spawn(lambda: _changes_since_reply(context), "activity")
+
+    def collect() -> Contribution:
+        if not wait([reading], min(CHANGES_WAIT_S, context.seconds_left)).done:
+            return Contribution(dropped={"repository changes": "git did not answer in time"})
+        text = reading.result()
+        line = f"In the repository since your last reply (data): {text}."
+        return Contribution([Item("repository changes", line, Priority.BACKGROUND)] if text else [])
+
+    return collect
+
+
+def _changes_since_reply(context: TurnContext) -> str:
+    home, turn = context.host.home, context.turn
+    since = context.transcript[-1].ended_at or (home and last_reply_at(home, turn.session_id))
+    if not (since and (repository := Repository.containing(turn.cwd))):
+        return ""
+    work = _work(repository, is_current=True)
+    moves = [quoted(what, 80) for at, what in work.moves if at > since]
+    files = [name for name, at in work.files.items() if at > since]
+    parts = (moves and f"git {some(moves, 3)}, latest first", files and _changes(files, 5))
+    return "; ".join(part for part in parts if part)
+
+
+def _work(repository: Repository, is_current: bool) -> Work:
     edited = dict.fromkeys(repository.changed_files(), 0.0)
     for name in list(edited)[:MAX_FILES_TIMED]:
         with contextlib.suppress(OSError):
             edited[name] = (repository.root / name).lstat().st_mtime
+    branch = repository.branch()
+    where = f"on branch {exact(branch, 60)}" if branch else "on a detached HEAD"
     return Work(
-        place=_place(repository),
-        commits=commits,
-        files=sorted(edited, key=lambda name: -edited[name]),
-        times=[*map(float, re.findall(r"@\{(\d+)\}", reflog)), *edited.values()],
+        place=f"repository {exact(repository.root.name, 40)} {where}",
+        warnings=_warnings(repository),
+        is_current=is_current,
+        commits=_log(repository, "-5", "--format=%ct %s"),
+        files=dict(sorted(edited.items(), key=lambda each: -each[1])),
+        moves=_log(repository, "-g", "-200", "--date=unix", "--format=%gd %gs"),
     )
 
 
-def _place(repository: Repository) -> str:
-    branch = repository.branch()
-    where = f"on branch {plain(branch)}" if branch else "on a detached HEAD"
+def _log(repository: Repository, *options: str) -> list[tuple[float, str]]:
+    log = repository.read("log", "-z", *options, "HEAD", "--")
+    return [(float(at), text) for at, text in re.findall(r"(\d+)\}? ([^\0]*)\0", log)]
+
+
+def _warnings(repository: Repository) -> list[str]:
     doing = [name for file, name in _UNFINISHED.items() if (repository.git_dir / file).exists()]
-    unfinished = f", in the middle of a {doing[0]}" if doing else ""
-    return f"repository {plain(repository.root.name, 40)} {where}{unfinished}"
+    warnings = [f"in the middle of a {name}" for name in doing[:1]]
+    if behind := int(repository.read("rev-list", "--count", "HEAD..@{upstream}", "--") or 0):
+        warnings.append(f"{count(behind, 'commit')} behind its upstream as last fetched")
+    return warnings
 
 
-def _brief(work: Work) -> str:
+def _brief(work: Work) -> str | None:
+    if work.is_current:
+        return f"the repository is {' and '.join(work.warnings)}" if work.warnings else None
     commit = f"last commit {quoted(work.commits[0][1])}" if work.commits else "no commits"
-    return f"{work.place}: {commit}; {_changes(sorted(work.files), 3)}"
+    return f"{', '.join([work.place, *work.warnings])}: {commit}; {_changes(sorted(work.files), 3)}"
 
 
 def _full(work: Work, now: float, most: int) -> str:
     commits = [f"{quoted(title)} ({span(now - at)} ago)" for at, title in work.commits[:most]]
     history = f"recent commits {', '.join(commits)}" if commits else "no commits"
-    return f"{work.place}: {_changes(work.files, most)}; {history}"
+    return f"{', '.join([work.place, *work.warnings])}: {_changes([*work.files], most)}; {history}"
 
 
 def _changes(files: list[str], most: int) -> str:
     if not files:
         return "no uncommitted changes"
-    names = [plain(name if len(name) <= 50 else "…" + name[-49:]) for name in files[:most]]
+    names = [exact(name if len(name) <= 80 else "…" + name[-79:]) for name in files[:most]]
     return f"{count(len(files), 'changed file')} ({some(names, most, len(files))})"

@@ -1,10 +1,12 @@
 import os
+import time
 
 import pytest
 
+from hermes_attune import Attune, Turn
 from hermes_attune.core.errors import SourceError
 from rig.services.bench import NOW
-from rig.services.repositories import commit, edit, git, repository
+from rig.services.repositories import commit, edit, git, repository, working_in
 
 
 @pytest.fixture
@@ -25,11 +27,13 @@ def test_branch_commits_and_changes_are_read_from_a_subfolder(bench, project):
         "Repository widgets on branch fix/größe: 2 changed files (neu ü.py, notes.txt); recent"
         ' commits "Handle ((empty)) input)" (2 hours ago), "Add the parser" (3 days ago).'
     )
-    unasked = bench.poll(source, project)
+    assert bench.poll(source, project) is None  # Hermes' system prompt has all that
+    source = bench.source("activity", repositories=[str(project)])
+    unasked = bench.poll(source, bench.home)
     assert "branch fix/größe" in unasked
     bench.now += 600
     edit(project / "notes.txt", bench.now)
-    assert bench.poll(source, project) == unasked
+    assert bench.poll(source, bench.home) == unasked
 
 
 def test_a_stretch_runs_from_the_last_long_break_and_outlives_overwritten_files(bench, project):
@@ -48,15 +52,18 @@ def test_a_stretch_runs_from_the_last_long_break_and_outlives_overwritten_files(
 
 def test_unusual_states_are_named(bench, project, tmp_path):
     source = bench.source("activity")
-    assert "on branch main: no commits" in bench.poll(source, repository(tmp_path / "new"))
+    assert "main: no uncommitted changes; no commits" in bench.ask(
+        source, cwd=repository(tmp_path / "new")
+    )
     git(project, "switch", "-c", "other")
     commit(project, "Theirs")
     git(project, "switch", "--detach", "main")
     commit(project, "Ours")
     git(project, "merge", "other", check=False)
-    assert "on a detached HEAD, in the middle of a merge" in bench.poll(source, project)
+    assert "on a detached HEAD, in the middle of a merge" in bench.ask(source, cwd=project)
+    assert bench.poll(source, project) == "The repository is in the middle of a merge."
     git(project, "worktree", "add", str(tmp_path / "second"), "main")
-    assert "second on branch main: last" in bench.poll(source, tmp_path / "second")
+    assert "second on branch main: no" in bench.ask(source, cwd=tmp_path / "second")
 
 
 def test_named_repositories_are_read_once_each(bench, project, tmp_path, monkeypatch):
@@ -64,8 +71,8 @@ def test_named_repositories_are_read_once_each(bench, project, tmp_path, monkeyp
     monkeypatch.setenv("GIT_DIR", str(repository(tmp_path / "unrelated") / ".git"))
     assert bench.poll(bench.source("activity"), bench.home) is None
     source = bench.source("activity", repositories=[str(project)])
-    assert bench.poll(source, bench.home) == bench.poll(source, project)
-    assert bench.poll(source, project).count("Add the parser") == 1
+    assert bench.poll(source, bench.home).count("Add the parser") == 1
+    assert bench.ask(source, cwd=project).count("Add the parser") == 1
     with pytest.raises(SourceError, match="is not a git repository"):
         bench.poll(bench.source("activity", repositories=["~/gone"]))
 
@@ -98,3 +105,43 @@ def test_missing_git_is_an_error(bench, project, monkeypatch):
     monkeypatch.setenv("PATH", str(bench.home))
     with pytest.raises(SourceError, match="git is not installed"):
         bench.poll(bench.source("activity"), project)
+
+
+def test_being_behind_the_upstream_is_said_unasked(bench, project, tmp_path):
+    git(tmp_path, "clone", str(project), "clone", at=NOW - 86_400)
+    commit(project, "Theirs")
+    git(tmp_path / "clone", "fetch")
+    assert bench.poll(bench.source("activity"), tmp_path / "clone") == (
+        "The repository is 1 commit behind its upstream as last fetched."
+    )
+
+
+def test_a_commit_made_while_the_agent_was_idle_is_news_for_the_owner_alone(project):
+    commit(project, "The agent's own", NOW - 900)
+    commit(project, "By hand", NOW - 300)
+    history = [
+        {"role": role, "content": "hi", "timestamp": NOW - 600} for role in ("user", "assistant")
+    ]
+    attune = Attune(settings={"context_sources": {"activity": True}})
+    turn = {"cwd": str(project), "history": history, "now": NOW}
+    note = attune.prepare(Turn("go on", **turn)).note
+    in_group = attune.prepare(Turn("go on", platform="telegram", chat_type="group", **turn)).note
+    attune.close()
+    assert 'git "commit: By hand"' in note
+    assert "agent's own" not in note
+    assert "By hand" not in in_group
+
+
+@pytest.mark.both_hermes
+def test_in_hermes_only_what_changed_since_the_last_reply_is_sent(hermes, tmp_path):
+    folder = repository(tmp_path / "shop")
+    commit(folder, "Add the parser", time.time() - 86_400)
+    hermes.set(context_sources={"activity": True})
+    with working_in(hermes, folder):
+        hermes.say("hello")
+        assert "parser" not in hermes.last_note
+        edit(folder / "[id].tsx", time.time())
+        hermes.say("go on")
+        assert "1 changed file ([id].tsx)" in hermes.last_note
+        hermes.say("and more")
+        assert "repository" not in hermes.last_note
