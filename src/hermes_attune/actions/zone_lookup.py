@@ -109,7 +109,7 @@ def _zones_around(area: str) -> list[str]:
 
 def _table(name: str) -> Iterator[list[str]]:
     """Rows of a table of the tz database, from where `zoneinfo` reads the zones themselves."""
-    folders = [*map(Path, zoneinfo.TZPATH)] or [files("tzdata.zoneinfo")]
+    folders = [*map(Path, zoneinfo.TZPATH)] or [Path(str(files("tzdata.zoneinfo")))]
     for path in [each / name for each in folders if (each / name).is_file()][:1]:
         lines = path.read_text(encoding="utf-8").splitlines()
         yield from (line.split("\t") for line in lines if not line.startswith("#"))

@@ -33,7 +33,7 @@ def _starts(name: str) -> list[str]:
 
 @cache
 def _lists() -> dict[str, list[str]]:
-    lists = defaultdict(list)
+    lists = defaultdict[str, list[str]](list)
     for line in Path(__file__).with_name("words.txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             name, _, entries = line.partition(": ")
