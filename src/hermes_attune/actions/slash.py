@@ -14,7 +14,7 @@ from ..store import StoreError
 from ..store.mutes import is_muted, set_muted
 from ..text.files import UnreadableFile
 from ..text.safe import quote_safe
-from .alerts import alerts, language
+from .alerts import alerts, brief, language
 from .forget import erase
 from .rules import USAGE, slash_rules
 from .settings import set_from_chat
@@ -87,6 +87,7 @@ def _status(profile: Profile, speaker: Speaker, _: str) -> str:
         "rules": settings.rules.enabled,
         "markers": settings.markers.enabled,
         "proactive": settings.proactive.enabled,
+        "brief": bool(settings.proactive.brief),
     }
     features = [f"{name} {'on' if enabled else 'off'}" for name, enabled in switches.items()]
     lines.append(f"Features: {', '.join(features)}, routing {settings.routing.mode}.")
@@ -130,6 +131,7 @@ ACTIONS = {
     "snooze": Action(snooze, "[2h|off]", "pause offers, alerts and the brief"),
     "calendar": Action(calendar, "URL|off", "read your calendar from its iCal address", True),
     "weather": Action(weather, "PLACE|off", "know the forecast for your town", True),
+    "brief": Action(brief, "07:30|off", "get the day's events and weather, here", True),
     "alerts": Action(alerts, "on|off", "be told here before an event starts", True),
     "language": Action(language, "[NAME]", "choose the language of alerts and the brief", True),
     "sources": Action(sources, "", "what is connected, and whether it works", True),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..core.briefing import Contribution, Item, Priority
 from ..services.context import TurnContext
-from .words import has
+from .replies import WORDS
 
 MAX_CHARS = 240
 """A longer message is about some other work."""
@@ -24,7 +24,7 @@ def _commands(context: TurnContext) -> Iterator[str]:
     words, settings = context.words.lower().replace("’", "'"), context.settings
 
     def says(*lists: str) -> bool:
-        return all(has(words, name) for name in lists)
+        return all(WORDS.search(name, words) for name in lists)
 
     if context.speaker.private:
         if settings.proactive.brief and (says("brief", "stop") or says("brief", "change")):

@@ -3,26 +3,24 @@
 import re
 from typing import Literal
 
-from .words import any_of, has
+from ..text.word_lists import WordLists
 
 Outcome = Literal["accepted", "declined", "ignored"]
 
+WORDS = WordLists(__file__, "words.txt")
 _OPENING_CHARS = 160
 
 
 def outcome_of(words: str) -> Outcome:
-    opening, lead_in = _opening(words), rf"\W*(?:{any_of('lead in')}\W+)*"
-    no = rf"{any_of('bare no')}\s*(?:$|[^\w\s]|{any_of('then no')})|{any_of('declines')}"
-    yes = rf"{any_of('bare yes')}\W*(?:$|{any_of('then yes')})|{any_of('short yes')}(?:\W|$)"
-    enough = f"{any_of('forbids')} {any_of('offering')}"
-    if re.match(f"{lead_in}(?:{no})", opening) or re.search(enough, opening):
+    opening = re.sub(r"^\W+", "", _opening(words))
+    if WORDS.pattern("declined", opening).match(opening) or WORDS.search("enough offers", opening):
         return "declined"
-    return "accepted" if re.match(f"{lead_in}(?:{any_of('accepts')}|{yes})", opening) else "ignored"
+    return "accepted" if WORDS.pattern("accepted", opening).match(opening) else "ignored"
 
 
 def closes_a_task(words: str) -> bool:
     opening = _opening(words)
-    return has(opening, "closes") and not has(opening, "goes on")
+    return bool(WORDS.search("closes", opening)) and not WORDS.search("goes on", opening)
 
 
 def _opening(words: str) -> str:
