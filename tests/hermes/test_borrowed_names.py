@@ -23,6 +23,7 @@ result = [polled, first, agent("bolts")]
 
 def test_hermes_has_every_name_that_we_borrow(hermes):
     faults = hermes.execute(
+        "import model_tools\n"
         "from hermes_attune.hermes import compat\n"
         "result = [(each.name, each.fault(), each.find() is None) for each in compat.BORROWED]"
     )

@@ -3,6 +3,10 @@
 import re
 import tomllib
 from dataclasses import fields, is_dataclass
+from importlib import metadata
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from hermes_attune import __version__
 from hermes_attune.actions.host_checks import FEATURES_BY_HOOK, FEATURES_BY_MIDDLEWARE
@@ -52,3 +56,18 @@ def test_the_forms_examples_are_valid_settings():
 
 def test_the_version_is_the_same_everywhere():
     assert MANIFEST["version"] == PROJECT["version"] == __version__
+
+
+def test_every_package_that_the_source_imports_is_declared():
+    """PyYAML comes with Hermes 0.19.0, so nothing else here would notice an import of it."""
+    extras = PROJECT["optional-dependencies"]
+    written = [*PROJECT["dependencies"], *extras["calendar"], *extras["train"]]
+    declared = {canonicalize_name(Requirement(each).name) for each in written}
+    providers = metadata.packages_distributions()
+    undeclared = {
+        name
+        for path in (REPOSITORY / "src").rglob("*.py")
+        for name in re.findall(r"(?m)^ *(?:from|import) (\w+)", path.read_text(encoding="utf-8"))
+        if name in providers and declared.isdisjoint(map(canonicalize_name, providers[name]))
+    }
+    assert undeclared <= {"fastapi", "hermes_attune"}  # the dashboard runs inside Hermes' server

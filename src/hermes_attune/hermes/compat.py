@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple, ParamSpec, TypeVar
@@ -49,7 +50,12 @@ class Borrowed(NamedTuple):
 
     def fault(self) -> str:
         """Why it cannot be used as we use it. Empty if it can."""
-        theirs, path = self.find(), f"{self.modules[0]}.{self.name}"
+        module, path = self.modules[0], f"{self.modules[0]}.{self.name}"
+        if module == "model_tools" and module not in sys.modules:  # importing it writes to state.db
+            spec = find_spec(module)
+            source = Path(spec.origin).read_text("utf-8") if spec and spec.origin else ""
+            return "" if f"def {self.name}(" in source else f"has no {path}"
+        theirs = self.find()
         if theirs is None:
             return f"has no {path}" if self.feature else ""
         if self.ours:
