@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from ...core.alert import Alert
 from ...services.profile import Profile
@@ -32,11 +32,11 @@ def _alert(meeting: Entry, now: datetime, leads_to_come: int, leads: int) -> Ale
     name = hashlib.sha256(meeting.title.casefold().encode()).hexdigest()[:8]
     stage = f":{leads_to_come}" if leads_to_come and not lingering else ""
     title, place = quoted(meeting.title), f" ({meeting.place})" if meeting.place else ""
-    today = start.date() == now.date()
-    clock = f"{start:%H:%M}" if today else f"{start:%H:%M} ({start.date()})"
+    near = start.date() == now.date() or start - now < timedelta(hours=6)
+    clock = f"{start:%H:%M}" if near else f"{start:%H:%M} ({start.date()})"
     return Alert(
         f"meeting:{name}:{start.timestamp():.0f}{stage}",
-        f"{title} starts at {start:%H:%M %Z}{'' if today else f' on {day(start)}'}{place}.",
+        f"{title} starts at {start:%H:%M %Z}{'' if near else f' on {day(start)}'}{place}.",
         kind="meeting",
         due=start.timestamp(),
         lingering=lingering,
