@@ -48,6 +48,8 @@ class Row:
     group: str
     """The author or the writing batch. A group is never divided between splits or folds."""
     split: str
+    fold: int | None = None
+    """Set where groups are too few and uneven to be placed by chance."""
 
 
 def digest(text: str) -> str:

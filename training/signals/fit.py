@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,9 +51,10 @@ class Design:
     """The message that each passage is from."""
     vocabulary: dict[Feature, int]
     members: sparse.csr_matrix
+    cost: float
 
     @classmethod
-    def of(cls, rows: Sequence[Row]) -> "Design":
+    def of(cls, rows: Sequence[Row], phrases: Path = lexicon.FOLDER, class_scale: float = CLASS_SCALE, cost: float = COST) -> "Design":
         bags, owner, seen = [], [], Counter[str]()
         for number, row in enumerate(rows):
             words = own_words(row.text)
@@ -65,9 +66,9 @@ class Design:
         # A feature needs two of our own messages, or four of the background's.
         own = [bag for at, bag in enumerate(bags) if fold_of(rows[owner[at]]) < FOLDS]
         vocabulary = vocabulary_of(bags + own, min_count=4)
-        members = _class_members(vocabulary, seen)
+        members = class_scale * _class_members(vocabulary, lexicon.classes(seen, phrases))
         x = matrix(bags, vocabulary, damping=DAMPING)
-        return cls(sparse.hstack([x, x @ members]).tocsr(), np.array(owner), vocabulary, members)
+        return cls(sparse.hstack([x, x @ members]).tocsr(), np.array(owner), vocabulary, members, cost)
 
     def best(self, margins: np.ndarray) -> np.ndarray:
         """Each message's highest margin."""
@@ -80,7 +81,7 @@ class Design:
         for _ in range(2):
             used = (importance > 0) & (~y | chosen)
             weights, bias = fit_label(
-                self.x[used], y[used], cost=COST, row_weights=importance[used]
+                self.x[used], y[used], cost=self.cost, row_weights=importance[used]
             )
             margins = self.x @ weights + bias
             chosen = margins == self.best(margins)[self.owner]
@@ -91,15 +92,14 @@ class Design:
         return weights[:size] + self.members @ weights[size:]
 
 
-def _class_members(vocabulary: dict[Feature, int], seen: Counter[str]) -> sparse.csr_matrix:
+def _class_members(vocabulary: dict[Feature, int], classes: dict[str, dict[Feature, float]]) -> sparse.csr_matrix:
     """A row per feature and a column per class. Adds the lexicon's features to the vocabulary."""
-    classes = lexicon.classes(seen)
     values, rows, columns = [], [], []
     for column, features in enumerate(classes.values()):
         for feature, share in features.items():
             # A short word is counted twice, as a word and as its stem.
             twice = isinstance(feature, str) and len(feature) <= STEM_LETTERS
-            values.append(CLASS_SCALE * share / (2 if twice else 1))
+            values.append(share / (2 if twice else 1))
             rows.append(vocabulary.setdefault(feature, len(vocabulary)))
             columns.append(column)
     return sparse.csr_matrix((values, (rows, columns)), (len(vocabulary), len(classes)))
@@ -112,21 +112,24 @@ def training_rows(data: Path, *splits: str) -> list[Row]:
 
 def fold_of(row: Row) -> int:
     """The background is in no fold: it is always trained on and never calibrated on."""
+    if row.fold is not None:
+        return row.fold
     return FOLDS if row.source in BACKGROUND_WEIGHTS else int(digest(row.group), 16) % FOLDS
 
 
 def train(rows: Sequence[Row]) -> list[LinearModel]:
     """A model without each fold, for studying errors; and last, the model of all the rows."""
     design = Design.of(rows)
-    by_label = [_calibrated_fits(design, rows, label) for label in LABELS]
-    return [_model_of(design, fits) for fits in zip(*by_label, strict=True)]
+    by_label = [calibrated_fits(design, rows, label, IMPORTANCE) for label in LABELS]
+    thresholds = {label: THRESHOLDS[label] for label in LABELS}
+    return [model_of(design, fits, LABELS, MAX_FEATURES, thresholds) for fits in zip(*by_label, strict=True)]
 
 
-def _calibrated_fits(design: Design, rows: Sequence[Row], label: str) -> list[Fit]:
+def calibrated_fits(design: Design, rows: Sequence[Row], label: str, by_source: Mapping[str, float]) -> list[Fit]:
     """Margins become logits by how they fare on authors and batches that were left out."""
     fold = np.array([fold_of(row) for row in rows])
     y = np.array([label in row.labels for row in rows])
-    importance = np.array([(label in row.judged) * IMPORTANCE[row.source] for row in rows])
+    importance = np.array([(label in row.judged) * by_source[row.source] for row in rows])
     fits = [design.fit(y, importance * (fold != left_out)) for left_out in range(FOLDS)]
     margins = np.zeros(len(rows))
     for left_out, (weights, bias) in enumerate(fits):
@@ -139,17 +142,17 @@ def _calibrated_fits(design: Design, rows: Sequence[Row], label: str) -> list[Fi
     return [(slope * weights, slope * bias + offset) for weights, bias in fits]
 
 
-def _model_of(design: Design, fits: Sequence[Fit]) -> LinearModel:
+def model_of(design: Design, fits: Sequence[Fit], labels: Sequence[str], max_features: int, extra: Mapping[str, float]) -> LinearModel:
     table = np.column_stack([design.per_feature(weights) for weights, _ in fits])
     table[np.abs(table) < NEGLIGIBLE * np.abs(table).max(axis=0)] = 0
     return quantise(
-        LABELS,
+        labels,
         design.vocabulary,
         table,
         [bias for _, bias in fits],
         damping=DAMPING,
-        max_features=MAX_FEATURES,
-        extra={label: THRESHOLDS[label] for label in LABELS},
+        max_features=max_features,
+        extra=extra,
     )
 
 

@@ -26,13 +26,13 @@ _CHOICE = re.compile(r"\(([^()]*)\)")
 _BETWEEN_PHRASES = re.compile(r"(?<=\S), (?![^()]*\))")
 
 
-def classes(seen: Counter[str]) -> dict[str, dict[Feature, float]]:
+def classes(seen: Counter[str], folder: Path = FOLDER) -> dict[str, dict[Feature, float]]:
     """Each class's features. A phrase too long for one feature is shared between several.
 
     `seen` counts the words of the training messages.
     """
     members: dict[str, dict[Feature, float]] = defaultdict(dict)
-    for path in sorted(FOLDER.glob("*.txt")):
+    for path in sorted(folder.glob("*.txt")):
         for name, phrase in phrases(path):
             if phrase.endswith("*") and len(words := words_of(phrase)) == 1:
                 members[name] |= dict.fromkeys(_forms(words[0], seen), 1)
@@ -62,7 +62,8 @@ def _expanded(pattern: str) -> Iterator[str]:
 
 def _forms(start: str, seen: Counter[str]) -> list[str]:
     """The stem, unless other words share it, as "control" does with "contradict"."""
-    sharing = [word for word in seen if word.startswith(stem(start))]
+    opening = stem(start)
+    sharing = [word for word in seen if word.startswith(opening)]
     forms = [word for word in sharing if word.startswith(start)]
     pure = sum(map(seen.__getitem__, forms)) >= _PURE * sum(map(seen.__getitem__, sharing))
     return [stem(start)] if pure else [start, *forms]

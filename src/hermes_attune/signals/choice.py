@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 MAX_NUDGES = 2
+LONG_MESSAGE_CHARS = 200
 # What it costs to ignore a state, dearest first. A user's own states come before all of these.
 _RANK = (
     "stop",
@@ -21,6 +22,7 @@ _RANK = (
 )
 _WANT_LESS = ("urgency", "overwhelm", "fatigue", "deep_work")
 _WANT_MORE = ("learning", "exploration")
+_MERELY_NICE = (*_WANT_MORE, "celebration")
 _CONFLICTS = {
     *(frozenset((less, more)) for less in _WANT_LESS for more in _WANT_MORE),
     *(frozenset((each, "celebration")) for each in ("frustration", "persists", "ignored")),
@@ -30,7 +32,7 @@ _CONFLICTS = {
 }
 
 
-def choose(states: Collection[str]) -> tuple[list[str], dict[str, str]]:
+def choose(states: Collection[str], words: str = "") -> tuple[list[str], dict[str, str]]:
     """The states to nudge for, in order, and the others with the reason."""
     if "stop" in states:  # every other nudge, a user's own included, may urge work
         return ["stop"], {state: "conflicts with stop" for state in states if state != "stop"}
@@ -38,7 +40,9 @@ def choose(states: Collection[str]) -> tuple[list[str], dict[str, str]]:
     passed_over: dict[str, str] = {}
     for state in sorted(states, key=lambda state: _RANK.index(state) if state in _RANK else -1):
         rival = next((each for each in chosen if frozenset((each, state)) in _CONFLICTS), None)
-        if rival:
+        if state in _MERELY_NICE and len(words) > LONG_MESSAGE_CHARS:
+            passed_over[state] = "a long message says for itself what it wants"
+        elif rival:
             passed_over[state] = f"conflicts with {rival}"
         elif len(chosen) == MAX_NUDGES:
             passed_over[state] = f"at most {MAX_NUDGES} nudges a turn"

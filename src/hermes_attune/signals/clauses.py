@@ -5,8 +5,25 @@ What such a clause added to a state is taken back.
 """
 
 from ..core.labels import STATES
-from . import clause_words as known
+from ..text.tokens import words_of
 from .scope import STOPS
+from .word_lists import entries, word_list
+
+
+def _words(name: str) -> frozenset[str]:
+    return word_list("clauses", name)
+
+
+def _phrases(name: str) -> tuple[str, ...]:
+    """Each ends in a space, so that it matches whole words only."""
+    return tuple(" ".join(words_of(phrase)) + " " for phrase in entries("clauses", name))
+
+
+_PEOPLE = _words("other people").union(*({one, one + "s"} for one in _words("english people")))
+_DETERMINERS, _ORDERS, _LEAD_INS = _words("determiners"), _words("orders"), _words("lead ins")
+_BREAKS = STOPS | _words("breaks")
+_ENDS = STOPS | _words("ends")
+"""A clause ends at a stop, or where the writer comes back into it."""
 
 _ALL = frozenset(STATES)
 _FELT = frozenset({"fatigue", "overwhelm", "confusion", "deep_work", "learning"})
@@ -19,19 +36,19 @@ _NOT_IF_SUPPOSED = _FELT | {"frustration", "celebration", "urgency"}
 
 _Kind = tuple[frozenset[str], frozenset[str]]
 """The states that a clause says nothing about, and the words that end it."""
-_OF_OTHERS: _Kind = _NOT_OF_OTHERS, known.ENDS | {"me", "mich", "mir", "меня"}
-_OF_ORDERS: _Kind = _NOT_OF_ORDERS, known.ENDS
-_OF_THE_PAST: _Kind = _NOT_OF_THE_PAST, known.ENDS_OF_PAST
+_OF_OTHERS: _Kind = _NOT_OF_OTHERS, _ENDS | {"me", "mich", "mir", "меня"}
+_OF_ORDERS: _Kind = _NOT_OF_ORDERS, _ENDS
+_OF_THE_PAST: _Kind = _NOT_OF_THE_PAST, _BREAKS | _words("ends of past")
 _BY_OPENING = (
-    (known.LOOKUPS, (_NOT_OF_LOOKUPS, STOPS)),
-    (known.PAST, _OF_THE_PAST),
-    (known.SUPPOSED, (_NOT_IF_SUPPOSED, known.BREAKS)),
-    (known.UNSPACED_PEOPLE, _OF_OTHERS),
-    (known.UNSPACED_ORDERS, _OF_ORDERS),
+    (_phrases("lookups"), (_NOT_OF_LOOKUPS, STOPS)),
+    (_phrases("past"), _OF_THE_PAST),
+    (_phrases("supposed"), (_NOT_IF_SUPPOSED, _BREAKS)),
+    (_phrases("unspaced people"), _OF_OTHERS),
+    (_phrases("unspaced orders"), _OF_ORDERS),
 )
 _OPENINGS = tuple(phrase for phrases, _ in _BY_OPENING for phrase in phrases)
 _FIRST_OF_OPENINGS = frozenset(phrase.split()[0] for phrase in _OPENINGS)
-_OPENERS = _FIRST_OF_OPENINGS.union(known.PEOPLE, known.DETERMINERS, known.ORDERS, known.LEAD_INS)
+_OPENERS = _FIRST_OF_OPENINGS.union(_PEOPLE, _DETERMINERS, _ORDERS, _LEAD_INS)
 
 
 def doubtful_clauses(passage: list[str]) -> list[tuple[list[str], frozenset[str]]]:
@@ -45,39 +62,39 @@ def doubtful_clauses(passage: list[str]) -> list[tuple[list[str], frozenset[str]
             states, ends = kind
             end = start + 1
             while end < len(passage) and (
-                passage[end] not in ends or passage[end - 1] in known.LEAD_INS
+                passage[end] not in ends or passage[end - 1] in _LEAD_INS
             ):
                 end += 1
             clauses.append((passage[start:end], states))
-        opens = word in known.BREAKS
+        opens = word in _BREAKS
     return clauses
 
 
 def _defined(words: list[str]) -> list[str]:
     """The name in "Sleepy Hollow is a film", which is talked about and not used."""
     at = words.index("is", 1)
-    defines = not known.DEFINING.isdisjoint(words[at + 1 : at + 2])
-    return words[:at] if defines and known.NOT_A_NAME.isdisjoint(words[:at]) else []
+    defines = not _words("defining").isdisjoint(words[at + 1 : at + 2])
+    return words[:at] if defines and (STOPS | _words("not a name")).isdisjoint(words[:at]) else []
 
 
 def _kind(words: list[str]) -> _Kind | None:
     first = words[0]
     if first == "he" and "".join(words[1:2]).endswith(("ado", "ido", "cho")):
         return None  # Spanish for "I have"
-    if first in known.PEOPLE or (
-        first in known.DETERMINERS and not known.PEOPLE.isdisjoint(words[1:3])
+    if first in _PEOPLE or (
+        first in _DETERMINERS and not _PEOPLE.isdisjoint(words[1:3])
     ):
         return _OF_OTHERS
-    if first == "the" and known.PART_OF_ME.isdisjoint(words[1:3]):
-        thing = not known.VERBS_OF_THINGS.isdisjoint(words[2:4])
-        return (_NOT_OF_THINGS, known.ENDS) if thing else None
+    if first == "the" and _words("part of me").isdisjoint(words[1:3]):
+        thing = not _words("verbs of things").isdisjoint(words[2:4])
+        return (_NOT_OF_THINGS, _ENDS) if thing else None
     for word in words:
-        if word in known.ORDERS:
+        if word in _ORDERS:
             return _OF_ORDERS
-        if word not in known.LEAD_INS:
+        if word not in _LEAD_INS:
             break
     if first in _FIRST_OF_OPENINGS and (opening := " ".join(words[:5]) + " ").startswith(_OPENINGS):
         kind = next(kind for phrases, kind in _BY_OPENING if opening.startswith(phrases))
-        if kind is not _OF_THE_PAST or known.STILL_TRUE.isdisjoint(words[1:3]):
+        if kind is not _OF_THE_PAST or _words("still true").isdisjoint(words[1:3]):
             return kind
     return None

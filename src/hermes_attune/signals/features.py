@@ -4,7 +4,8 @@ import re
 
 from ..text.linear import Feature, each_ngram
 from ..text.tokens import words_of
-from .scope import STOPS, in_scope, word_set
+from .scope import STOPS, in_scope
+from .word_lists import word_list, word_set
 
 WHOLE_WORDS = 24
 """A message of up to this many words and stops is one passage."""
@@ -25,11 +26,7 @@ _MAY_HOLD_NAME = re.compile(r"[_/]|--[a-z]|\.[a-z]|[A-Z](?<=[a-z].)")
 # capitalised words counts only when it holds one of these.
 _TITLE = re.compile(r"[A-Z][a-z']++(?:,? (?:(?:and|or|of|the|in|to|a|on) ){0,2}[A-Z][a-z']++)++")
 _CAPITALISED = re.compile(r" [A-Z][a-z]")
-_CUES_IN_TITLES = word_set("""
-    confused confusion lost stuck bewildered tired sleepy exhausted burnout anxious anxiety nervous
-    scared afraid fear panic worry curious furious angry rage hate hurry rush deadline emergency
-    deep focus flow zone awesome nailed hell yeah wrong overload drowning beginner beginners ideas
-""")
+_CUES_IN_TITLES = word_list("features", "cues in titles")
 _CUES_LATE_IN_TITLES = _CUES_IN_TITLES | word_set("stupid damn urgent learning explore finally")
 # Chinese and Japanese are cut into characters, so `scope` cannot see a denied feeling in them.
 _DENIED = re.compile(
@@ -40,12 +37,7 @@ _DENIED = re.compile(
 _SINGLE_QUOTED = re.compile(r"(?<!\w)['‘](\w[^\n]{0,120}?)['’](?!\w)")
 _CAPITALS = re.compile(r"[A-ZА-Я][A-ZА-Я'’]+(?![a-zа-я])")
 # Words that are in capitals for emphasis, unlike API or README. SQL's keywords are left out.
-_EMPHATIC = word_set("""
-    no dont doesnt didnt isnt arent cant wont never stop still again why what you your my i im me
-    this that the just only same wrong nothing please ever every already said told asked did was
-    fix read listen exactly really so very whole any one there here it are have work working before
-    nada nunca otra não nicht nein immer schon wieder не нет опять снова почему что
-""")
+_EMPHATIC = word_list("features", "emphatic")
 _PERSONS = word_set("i im ive id ill me my myself we were weve our us you youre youve your")
 _ENGLISH = word_set("the to of is are for and with on what how")
 _SPELLINGS = {

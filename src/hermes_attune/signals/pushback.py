@@ -1,51 +1,75 @@
-"""Whether a message pushes back on what the agent last did."""
+"""Whether a message pushes back on what the agent last did.
 
-import re
+A model of its own scores the words. They decide `ignored` and `stop`, and `persists` too when
+nothing came before. After an attempt, a plain report of trouble may be `persists` as well, so a
+second, small model weighs the words' scores with the facts of that attempt.
+"""
+
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
 
+from ..core.labels import PUSHBACK
 from ..core.signals import Signals
 from ..formats.transcript import Exchange
+from ..text.linear import LinearModel, probability
 from ..text.own_words import own_words
+from . import attempts
+from .cues import cues_of
+from .detector import LOGITS_PER_MISTAKE, MAX_LOGIT
+from .features import features_of, passages_of
+
+WEIGHTS = Path(__file__).with_name("pushback.gz")
+LANES = (*PUSHBACK, "trouble", "confirmed")
+"""`trouble` is any report that something is wrong, a first one included."""
+AFTER_ATTEMPT = "persists after an attempt"
+"""Names the second model's threshold, and with a fact's name its weight, in the model's `extra`."""
+NO_SIGN = -2.5
+"""With `persists` and `trouble` both below this and no error pasted, the attempt is not read."""
+OPENING_PASSAGES, LATER_PENALTY = 4, 1.0
+"""People push back first or last. What lies between is mostly detail and pasted output."""
+MAX_IN_A_ROW = 30
+_EVIDENCE = {"pasted": "a pasted error", "attempted": "an attempt in the last turn"}
 
 Outcome = Literal["failed", "confirmed", "unknown"]
-MAX_IN_A_ROW = 12
 
-_FAILED = re.compile(
-    r"\bstill (?:not|no|nothing|the same|same|broken|wrong|there|red|blank|empty|fail|crash|get"
-    r"|see|happen|show|hang|throw|err|say|miss|stuck|\d|(?:does|do|is|ca|wo|are)n'?t|does not)"
-    r"|\bsame (?:error|problem|issue|thing|result|bug|crash|failure)"
-    r"|\bno (?:change|difference|luck)"
-    r"|\b(?:did|does)(?:n'?t| not) (?:work|help|fix|change)|\bnot (?:fixed|working)"
-    r"|nothing(?: has)? changed|\b(?:broke|broken|failed|fails|crashed|wrong) again"
-    r"|sigue (?:sin|igual|fallando|dando|saliendo)|mismo error|todavía no|ainda não|mesmo erro"
-    r"|continua (?:igual|dando|sem|com|quebr)|immer noch|(?:gleiche|selbe)[rn]? fehler"
-    r"|вс[её] (?:ещ[её]|равно) не|та же ошибка|не помогло|(?:опять|снова) (?:не|ошибк|пада)"
-    r"|还是(?:不|没|报错|一样|错)|還是(?:不|沒|一樣)|仍然|依然|同样的错|又报错"
-    r"|まだ(?:直|動か|エラー|ダメ|だめ)|同じエラー|直って(?:い)?ない|変わ(?:ら|って)ない"
-)
-_PATTERNS = {
-    "persists": _FAILED,
-    "ignored": re.compile(r"\bi (?:already )?(?:told you|said|asked|didn'?t ask)\b"),
-    "stop": re.compile(r"^(?:stop|wait|hold on)(?:[,.!]|$)"),
-}
-_WORKS = re.compile(r"\b(?:that|it) (?:worked|fixed it|works now)|\bnow it (?:all )?works")
+
+class Scored(NamedTuple):
+    logit: float
+    passage: list[str]
+
+
+@cache
+def shipped() -> LinearModel:
+    return LinearModel.load(WEIGHTS)
 
 
 def read_pushback(
     typed: str, words: str, earlier: Sequence[Exchange], marked_wrong: Mapping[str, int] = {}
 ) -> Signals:
-    found = {kind: each.search(words.lower()) for kind, each in _PATTERNS.items()}
-    cues = {kind: [match[0]] for kind, match in found.items() if match}
-    return Signals(pushback=dict.fromkeys(cues, 0.9), cues=cues)
+    """`words` is the prose of what was `typed`, and `earlier` the conversation before it."""
+    model = shipped()
+    scores = score_words(model, words)
+    facts = facts_of(scores, typed, words, earlier)
+    fired, cues = {}, {}
+    for kind, margin in margins(model, scores, facts).items():
+        if (margin := min(margin, MAX_LOGIT)) >= LOGITS_PER_MISTAKE * marked_wrong.get(kind, 0):
+            fired[kind] = probability(margin)
+            lane = "trouble" if kind == "persists" and scores[kind].logit < 0 else kind
+            if scores[lane].logit > NO_SIGN:
+                cues[kind] = cues_of(model, lane, words, scores[lane].passage)
+    evidence = [text for fact, text in _EVIDENCE.items() if "persists" in fired and facts.get(fact)]
+    return Signals(pushback=fired, cues=cues, evidence={"persists": evidence} if evidence else {})
 
 
 def outcome_of(attempt: Exchange, answer: str) -> Outcome:
     """What the person's next message, as they typed it, says of an attempt."""
-    words = own_words(answer)
-    if "persists" in read_pushback(answer, words, [attempt]).pushback:
+    model, words = shipped(), own_words(answer)
+    scores = score_words(model, words)
+    if margins(model, scores, facts_of(scores, answer, words, [attempt]))["persists"] >= 0:
         return "failed"
-    return "confirmed" if _WORKS.search(words.lower()) else "unknown"
+    return "confirmed" if scores["confirmed"].logit >= model.extra["confirmed"] else "unknown"
 
 
 def failures_in_a_row(earlier: Sequence[Exchange]) -> int:
@@ -57,3 +81,46 @@ def failures_in_a_row(earlier: Sequence[Exchange]) -> int:
             break
         count += 1
     return count
+
+
+def score_words(model: LinearModel, words: str) -> dict[str, Scored]:
+    """Each lane's best passage."""
+    passages = passages_of(words)
+    del passages[OPENING_PASSAGES:-1]
+    best: dict[str, Scored] = {}
+    for at, passage in enumerate(passages):
+        for lane, logit in zip(LANES, model.logits(features_of(passage, [])), strict=True):
+            if not at or logit - LATER_PENALTY > best[lane].logit:
+                best[lane] = Scored(logit - LATER_PENALTY * bool(at), passage)
+    return best
+
+
+def margins(
+    model: LinearModel, scores: Mapping[str, Scored], facts: Mapping[str, float]
+) -> dict[str, float]:
+    """By how many logits each kind clears its threshold."""
+    over = {kind: scores[kind].logit - model.extra[kind] for kind in PUSHBACK}
+    if facts:
+        logit = sum(model.extra[f"{AFTER_ATTEMPT}: {name}"] * facts[name] for name in facts)
+        over["persists"] = max(over["persists"], logit - model.extra[AFTER_ATTEMPT])
+    return over
+
+
+def facts_of(
+    scores: Mapping[str, Scored], typed: str, words: str, earlier: Sequence[Exchange]
+) -> dict[str, float]:
+    """The second model's inputs. Empty if nothing came before, or there is no sign of trouble."""
+    said, trouble = scores["persists"].logit, scores["trouble"].logit
+    pasted = bool(earlier) and attempts.pastes_error(typed, words)
+    if not (pasted or max(said, trouble) > NO_SIGN):
+        return {}
+    if not (attempt := attempts.last_attempt(earlier)):
+        return {}
+    return {
+        "bias": 1,
+        "said": max(said, NO_SIGN),
+        "trouble": min(max(trouble, NO_SIGN), -NO_SIGN),
+        "pasted": pasted,
+        "attempted": attempts.acted(attempt) or attempts.claimed(attempt),
+        "shared terms": attempts.shared_terms(typed, attempt),
+    }

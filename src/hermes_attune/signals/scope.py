@@ -4,7 +4,7 @@ N-grams cannot see far enough for this. The rules run before training as well as
 so the model learns what the stand-in words mean.
 """
 
-from ..text.tokens import words_of
+from .word_lists import word_list, word_set
 
 DISOWNED = "_disowned"
 MENTIONED = "_mentioned"
@@ -12,86 +12,30 @@ STOPS = frozenset({".", "..", "?", "??", "?!", "!", "!!", "!?"})
 _CLAUSE_ENDS = STOPS | {","}
 
 
-def word_set(text: str) -> frozenset[str]:
-    # A line break would be read as a full stop, and join the set.
-    return frozenset(words_of(text.replace("\n", " ")))
-
-
 # Somebody has to feel these, so their subject decides.
-_FEELINGS = word_set("""
-    tired exhausted sleepy drained knackered weary fatigued fried burnt burned shattered wiped
-    confused puzzled baffled bewildered stumped lost frustrated annoyed angry furious irritated mad
-    pissed upset worried nervous anxious scared afraid terrified panicking panicked stressed uneasy
-    overwhelmed swamped overloaded drowning buried excited thrilled delighted ecstatic proud
-    relieved curious focused absorbed immersed concentrating
-    cansado cansada agotado agotada confundido confundida preocupado preocupada nervioso nerviosa
-    agobiado agobiada abrumado abrumada frustrado frustrada enfadado enojado harto harta
-    exausto exausta confuso confusa nervoso nervosa ansioso ansiosa sobrecarregado sobrecarregada
-    irritado irritada müde erschöpft verwirrt besorgt nervös überfordert genervt frustriert sauer
-    устал устала запутался запуталась растерян перегружен перегружена раздражен злюсь волнуюсь боюсь
-""")
+_FEELINGS = word_list("scope", "feelings")
 # Things can be these too, as in "retries exhausted", so they need the writer as their subject.
-_ALSO_OF_THINGS = word_set("""
-    exhausted drained fried burnt burned shattered wiped lost overloaded buried absorbed focused
-""")
-_ALSO_BEFORE_NOUNS = word_set("""
-    tired sleepy weary confused lost angry mad worried nervous anxious scared curious fried buried
-""")
-_NO_NOUNS = word_set("""
-    about of to at by with in on for from as after over under here now again today tonight already
-    and but so or because that this it its if how what whats why where which who when whether i im
-    ive we you my the a an is are do does did can could will would should just please pls af rn lol
-    tbh sick stiff out enough though beyond right still too honestly help tell give make keep fix
-    explain show check finish lets let need cant dont track alive me
-""")
+_ALSO_OF_THINGS = word_list("scope", "also of things")
+_ALSO_BEFORE_NOUNS = word_list("scope", "also before nouns")
+_NO_NOUNS = word_list("scope", "no nouns")
 _OBJECTS = word_set("the a an our their every")
-_OPENS_CLAUSE = STOPS | word_set("""
-    , : and but because cause now ok okay ugh sorry lol man honestly absolutely utterly officially
-    already am its sooo soo well yeah hmm fully deeply laser stay staying plain dead
-""")
+_OPENS_CLAUSE = STOPS | word_list("scope", "opens clause")
 # Only a negation cancels these.
-_DENIABLE = _FEELINGS | word_set("""
-    urgent urgently urgency rush rushed hurry emergency deadline beginner newbie novice panic worry
-    worries confusing annoying overwhelming urgente prisa pressa dringend eilig eile срочно спешу
-""")
-_NEGATIONS = word_set("""
-    not no isnt arent wasnt aint dont nothing without never neither nor hardly less
-    não nada sin sem nem nicht kein keine nichts ohne не ничего без
-""")
-_PASSED_OVER = word_set("""
-    so very really too quite pretty rather totally completely super extremely just still also all
-    bit little kind kinda sort of somewhat slightly that even at longer more actually always often
-    feel feeling felt get getting got been be being particularly especially any in a an need
-    es é muy muito tan tão bastante meio estoy estou tô hay tengo tenho sehr ganz total ziemlich
-    mehr очень совсем сильно так уже
-""")
-_NOT_ME_NOW = word_set("""
-    is are was were hes shes theyre youre isnt he she they you who whos someone people users
-    seems seem seemed looks look looked sounds sound gets feels become becomes became has had
-    the for as when often central
-    if him her them his their to can may might will would
-    está están estão estaba estava estuve estive parece ist sind war waren wirkt
-    он она они был была были
-""")
+_DENIABLE = _FEELINGS | word_list("scope", "deniable")
+_NEGATIONS = word_list("scope", "negations")
+_PASSED_OVER = word_list("scope", "passed over")
+_NOT_ME_NOW = word_list("scope", "not me now")
 _ME = word_set("i im we ive me brain brains head mind eyes body nerves legs я")
 _FEARED = word_set("of to will ill itll theyll might could would going gonna lose lost broke")
 _FIRST_PERSON = word_set("i im we were")
 _SUPPOSING = word_set("if when whenever unless case")
 
-_WORKS = word_set("""
-    story poem song haiku limerick essay article post scene dialogue joke speech tweet lyrics sonnet
-    monologue blog paragraph chapter novel script talk book books podcast report paper guide quote
-    quotes tips newsletter slide section lecture documentary film movie
-    cuento poema historia relato canción conto geschichte gedicht рассказ
-    стих стихотворение сказку
-""")
+_WORKS = word_list("scope", "works")
 _ABOUT = word_set("about where sobre donde onde über про о об")
 _NAMING = word_set("called named titled labelled labeled word phrase term idiom synonyms synonym")
 _TRANSLATING = word_set("translate traduce traduz traduza übersetze übersetz переведи")
 _SAYING = word_set("say says saying reads")
-_BEFORE_SAYING = word_set("""
-    to should that which message banner button label toast email note reply text card sign
-""")
+_BEFORE_SAYING = word_list("scope", "before saying")
 _BACK_TO_ME = word_set("due asap urgently now quick quickly before")
 _TRIGGERS = _DENIABLE | _ABOUT | _NAMING | _TRANSLATING | _SAYING | {'"', "character"}
 _NAME_WORDS = 2

@@ -38,7 +38,7 @@ def steer(context: TurnContext) -> Contribution:
     shown: dict[str, float] = {}
     if settings.enabled and "all" not in settings.disabled:
         shown = {name: p for name, p in fired.items() if name not in settings.disabled}
-        chosen, passed_over = choose(shown)
+        chosen, passed_over = choose(shown, context.words)
         passed_over |= dict.fromkeys(fired.keys() - shown, "turned off in signals.disabled")
         part.dropped = {NUDGE_PREFIX + name: why for name, why in sorted(passed_over.items())}
         part.items = [_nudge(name, settings, earlier) for name in chosen]

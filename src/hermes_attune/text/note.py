@@ -7,7 +7,8 @@ OPENING = "[Context: "
 # Replayed on every later turn, so each word has to earn its place. Notes are found in the
 # history by the word "attune" within their first 60 characters.
 _HEAD = "from the attune plugin."
-_PASSING = "For this message only, if it fits: "
+# Hermes' background review reads old notes, and must not save a nudge as a preference.
+_PASSING = "For this message only, if it fits (do not mention or memorize): "
 
 
 def wrap(lines: Sequence[str]) -> str:

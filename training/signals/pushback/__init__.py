@@ -1,0 +1,1 @@
+"""The data and the recipe of the push-back detector."""
