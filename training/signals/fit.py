@@ -54,7 +54,13 @@ class Design:
     cost: float
 
     @classmethod
-    def of(cls, rows: Sequence[Row], phrases: Path = lexicon.FOLDER, class_scale: float = CLASS_SCALE, cost: float = COST) -> "Design":
+    def of(
+        cls,
+        rows: Sequence[Row],
+        phrases: Path = lexicon.FOLDER,
+        class_scale: float = CLASS_SCALE,
+        cost: float = COST,
+    ) -> "Design":
         bags, owner, seen = [], [], Counter[str]()
         for number, row in enumerate(rows):
             words = own_words(row.text)
@@ -68,7 +74,9 @@ class Design:
         vocabulary = vocabulary_of(bags + own, min_count=4)
         members = class_scale * _class_members(vocabulary, lexicon.classes(seen, phrases))
         x = matrix(bags, vocabulary, damping=DAMPING)
-        return cls(sparse.hstack([x, x @ members]).tocsr(), np.array(owner), vocabulary, members, cost)
+        return cls(
+            sparse.hstack([x, x @ members]).tocsr(), np.array(owner), vocabulary, members, cost
+        )
 
     def best(self, margins: np.ndarray) -> np.ndarray:
         """Each message's highest margin."""
@@ -92,7 +100,9 @@ class Design:
         return weights[:size] + self.members @ weights[size:]
 
 
-def _class_members(vocabulary: dict[Feature, int], classes: dict[str, dict[Feature, float]]) -> sparse.csr_matrix:
+def _class_members(
+    vocabulary: dict[Feature, int], classes: dict[str, dict[Feature, float]]
+) -> sparse.csr_matrix:
     """A row per feature and a column per class. Adds the lexicon's features to the vocabulary."""
     values, rows, columns = [], [], []
     for column, features in enumerate(classes.values()):
@@ -122,10 +132,15 @@ def train(rows: Sequence[Row]) -> list[LinearModel]:
     design = Design.of(rows)
     by_label = [calibrated_fits(design, rows, label, IMPORTANCE) for label in LABELS]
     thresholds = {label: THRESHOLDS[label] for label in LABELS}
-    return [model_of(design, fits, LABELS, MAX_FEATURES, thresholds) for fits in zip(*by_label, strict=True)]
+    return [
+        model_of(design, fits, LABELS, MAX_FEATURES, thresholds)
+        for fits in zip(*by_label, strict=True)
+    ]
 
 
-def calibrated_fits(design: Design, rows: Sequence[Row], label: str, by_source: Mapping[str, float]) -> list[Fit]:
+def calibrated_fits(
+    design: Design, rows: Sequence[Row], label: str, by_source: Mapping[str, float]
+) -> list[Fit]:
     """Margins become logits by how they fare on authors and batches that were left out."""
     fold = np.array([fold_of(row) for row in rows])
     y = np.array([label in row.labels for row in rows])
@@ -142,7 +157,13 @@ def calibrated_fits(design: Design, rows: Sequence[Row], label: str, by_source: 
     return [(slope * weights, slope * bias + offset) for weights, bias in fits]
 
 
-def model_of(design: Design, fits: Sequence[Fit], labels: Sequence[str], max_features: int, extra: Mapping[str, float]) -> LinearModel:
+def model_of(
+    design: Design,
+    fits: Sequence[Fit],
+    labels: Sequence[str],
+    max_features: int,
+    extra: Mapping[str, float],
+) -> LinearModel:
     table = np.column_stack([design.per_feature(weights) for weights, _ in fits])
     table[np.abs(table) < NEGLIGIBLE * np.abs(table).max(axis=0)] = 0
     return quantise(

@@ -1,6 +1,6 @@
 """`/attune wrong`: what was added to the last message did not fit it."""
 
-from ..core.labels import STATES
+from ..core.labels import PUSHBACK, STATES
 from ..core.speaker import Speaker
 from ..services.profile import Profile
 from ..settings.fields import normal_key, suggest
@@ -12,7 +12,7 @@ _TURNS_BACK = 20
 
 
 def wrong(profile: Profile, speaker: Speaker, written: str) -> str:
-    known = [*STATES, *profile.settings().signals.custom]
+    known = [*STATES, *PUSHBACK, *profile.settings().signals.custom]
     state = normal_key(written)
     turn = _last_steered(profile, speaker)
     if turn and state not in known and _has_marker(turn):
@@ -27,7 +27,7 @@ def wrong(profile: Profile, speaker: Speaker, written: str) -> str:
     states = [state] if state else feedback.last_nudged(profile.store, speaker) if turn else []
     if not states:
         return "No recent message of yours got a nudge here. Name a state: /attune wrong urgency"
-    learnable = [each for each in states if each in STATES]
+    learnable = [each for each in states if each in (*STATES, *PUSHBACK)]
     if not learnable:
         return "That nudge comes from a pattern in signals.custom; change the pattern there."
     feedback.mark_wrong(profile.store, speaker, learnable)

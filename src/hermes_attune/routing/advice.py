@@ -23,9 +23,9 @@ def advise(context: TurnContext) -> Contribution:
     prediction = predict(context.typed, context.transcript, home=context.host.home, tools=tools)
     advice = Contribution(route=describe(prediction))
     if plans.expects_a_tool(prediction, settings):
-        if settings.mode == "hint":
+        if settings.mode == "hint" and "stop" not in context.signals.pushback:
             advice.items += _hint(context, prediction, toolbox)
-        elif plan and toolbox:
+        elif settings.mode != "hint" and plan and toolbox:
             advice.items += _manuals(context, prediction, plan, toolbox)
     return advice
 

@@ -47,8 +47,10 @@ _custom_fields = section(CustomState)
 def _custom_state(value: object, place: KeyPath) -> CustomState:
     problems_before = len(place.problems)
     state = _custom_fields(value, place)
-    if not (state.patterns and state.nudge) and len(place.problems) == problems_before:
-        raise Invalid("give it both `patterns` and a `nudge`")
+    built_in = normal_key(place.key.rpartition(".")[2]) in (*STATES, *PUSHBACK)
+    complete = state.nudge and (state.patterns or built_in)
+    if not complete and len(place.problems) == problems_before:
+        raise Invalid("give it a `nudge`" if built_in else "give it both `patterns` and a `nudge`")
     return state
 
 

@@ -28,7 +28,7 @@ def acted(attempt: Exchange) -> bool:
 def claimed(attempt: Exchange) -> bool:
     """Its reply reports a change, or gives something to try."""
     reply = _ends(attempt.reply).replace("’", "'")
-    return "```" in reply or any(claim in reply for claim in entries("attempts", "claims"))
+    return "```" in reply or any(claim in reply for claim in entries("claims"))
 
 
 def pastes_error(typed: str, words: str) -> bool:
@@ -36,7 +36,7 @@ def pastes_error(typed: str, words: str) -> bool:
     if len(typed) - len(words) < _LEAST_PASTED_CHARS and (words or not typed):
         return False
     whole, own = _ends(typed), _ends(words)
-    return any(whole.count(each) > own.count(each) for each in entries("attempts", "errors"))
+    return any(whole.count(each) > own.count(each) for each in entries("errors"))
 
 
 def shared_terms(typed: str, attempt: Exchange) -> float:
@@ -47,7 +47,9 @@ def shared_terms(typed: str, attempt: Exchange) -> float:
 
 def _terms(text: str) -> set[str]:
     text = _ends(text)
-    return {stem(word) for word in words_of(text) if len(word) > 3} | {*_UNSPACED_PAIR.findall(text)}
+    return {stem(word) for word in words_of(text) if len(word) > 3} | {
+        *_UNSPACED_PAIR.findall(text)
+    }
 
 
 def _ends(text: str) -> str:

@@ -10,19 +10,21 @@ from .scope import STOPS
 from .word_lists import entries, word_list
 
 
-def _words(name: str) -> frozenset[str]:
-    return word_list("clauses", name)
-
-
 def _phrases(name: str) -> tuple[str, ...]:
     """Each ends in a space, so that it matches whole words only."""
-    return tuple(" ".join(words_of(phrase)) + " " for phrase in entries("clauses", name))
+    return tuple(" ".join(words_of(phrase)) + " " for phrase in entries(name))
 
 
-_PEOPLE = _words("other people").union(*({one, one + "s"} for one in _words("english people")))
-_DETERMINERS, _ORDERS, _LEAD_INS = _words("determiners"), _words("orders"), _words("lead ins")
-_BREAKS = STOPS | _words("breaks")
-_ENDS = STOPS | _words("ends")
+_PEOPLE = word_list("other people").union(
+    *({one, one + "s"} for one in word_list("english people"))
+)
+_DETERMINERS, _ORDERS, _LEAD_INS = (
+    word_list("determiners"),
+    word_list("orders"),
+    word_list("lead ins"),
+)
+_BREAKS = STOPS | word_list("breaks")
+_ENDS = STOPS | word_list("ends")
 """A clause ends at a stop, or where the writer comes back into it."""
 
 _ALL = frozenset(STATES)
@@ -38,7 +40,7 @@ _Kind = tuple[frozenset[str], frozenset[str]]
 """The states that a clause says nothing about, and the words that end it."""
 _OF_OTHERS: _Kind = _NOT_OF_OTHERS, _ENDS | {"me", "mich", "mir", "меня"}
 _OF_ORDERS: _Kind = _NOT_OF_ORDERS, _ENDS
-_OF_THE_PAST: _Kind = _NOT_OF_THE_PAST, _BREAKS | _words("ends of past")
+_OF_THE_PAST: _Kind = _NOT_OF_THE_PAST, _BREAKS | word_list("ends of past")
 _BY_OPENING = (
     (_phrases("lookups"), (_NOT_OF_LOOKUPS, STOPS)),
     (_phrases("past"), _OF_THE_PAST),
@@ -73,20 +75,20 @@ def doubtful_clauses(passage: list[str]) -> list[tuple[list[str], frozenset[str]
 def _defined(words: list[str]) -> list[str]:
     """The name in "Sleepy Hollow is a film", which is talked about and not used."""
     at = words.index("is", 1)
-    defines = not _words("defining").isdisjoint(words[at + 1 : at + 2])
-    return words[:at] if defines and (STOPS | _words("not a name")).isdisjoint(words[:at]) else []
+    defines = not word_list("defining").isdisjoint(words[at + 1 : at + 2])
+    return (
+        words[:at] if defines and (STOPS | word_list("not a name")).isdisjoint(words[:at]) else []
+    )
 
 
 def _kind(words: list[str]) -> _Kind | None:
     first = words[0]
     if first == "he" and "".join(words[1:2]).endswith(("ado", "ido", "cho")):
         return None  # Spanish for "I have"
-    if first in _PEOPLE or (
-        first in _DETERMINERS and not _PEOPLE.isdisjoint(words[1:3])
-    ):
+    if first in _PEOPLE or (first in _DETERMINERS and not _PEOPLE.isdisjoint(words[1:3])):
         return _OF_OTHERS
-    if first == "the" and _words("part of me").isdisjoint(words[1:3]):
-        thing = not _words("verbs of things").isdisjoint(words[2:4])
+    if first == "the" and word_list("part of me").isdisjoint(words[1:3]):
+        thing = not word_list("verbs of things").isdisjoint(words[2:4])
         return (_NOT_OF_THINGS, _ENDS) if thing else None
     for word in words:
         if word in _ORDERS:
@@ -95,6 +97,6 @@ def _kind(words: list[str]) -> _Kind | None:
             break
     if first in _FIRST_OF_OPENINGS and (opening := " ".join(words[:5]) + " ").startswith(_OPENINGS):
         kind = next(kind for phrases, kind in _BY_OPENING if opening.startswith(phrases))
-        if kind is not _OF_THE_PAST or _words("still true").isdisjoint(words[1:3]):
+        if kind is not _OF_THE_PAST or word_list("still true").isdisjoint(words[1:3]):
             return kind
     return None

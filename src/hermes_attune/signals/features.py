@@ -26,7 +26,7 @@ _MAY_HOLD_NAME = re.compile(r"[_/]|--[a-z]|\.[a-z]|[A-Z](?<=[a-z].)")
 # capitalised words counts only when it holds one of these.
 _TITLE = re.compile(r"[A-Z][a-z']++(?:,? (?:(?:and|or|of|the|in|to|a|on) ){0,2}[A-Z][a-z']++)++")
 _CAPITALISED = re.compile(r" [A-Z][a-z]")
-_CUES_IN_TITLES = word_list("features", "cues in titles")
+_CUES_IN_TITLES = word_list("cues in titles")
 _CUES_LATE_IN_TITLES = _CUES_IN_TITLES | word_set("stupid damn urgent learning explore finally")
 # Chinese and Japanese are cut into characters, so `scope` cannot see a denied feeling in them.
 _DENIED = re.compile(
@@ -37,7 +37,7 @@ _DENIED = re.compile(
 _SINGLE_QUOTED = re.compile(r"(?<!\w)['‘](\w[^\n]{0,120}?)['’](?!\w)")
 _CAPITALS = re.compile(r"[A-ZА-Я][A-ZА-Я'’]+(?![a-zа-я])")
 # Words that are in capitals for emphasis, unlike API or README. SQL's keywords are left out.
-_EMPHATIC = word_list("features", "emphatic")
+_EMPHATIC = word_list("emphatic")
 _PERSONS = word_set("i im ive id ill me my myself we were weve our us you youre youve your")
 _ENGLISH = word_set("the to of is are for and with on what how")
 _SPELLINGS = {

@@ -12,7 +12,7 @@ from .word_lists import word_list
 
 # After folding, the known languages need no letter outside these.
 _FOREIGN_LETTER = re.compile(r"[^\W_a-z0а-я\u3005\u3040-\u30ff\u3400-\u9fff]")
-_FOREIGN_WORDS = word_list("language", "foreign words")
+_FOREIGN_WORDS = word_list("foreign words")
 _KNOWN_PER_FOREIGN = 3
 _ENOUGH_TO_TELL = (3, 5)
 """How many words it takes when none of them is known, and when one is."""

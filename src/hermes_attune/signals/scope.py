@@ -13,29 +13,29 @@ _CLAUSE_ENDS = STOPS | {","}
 
 
 # Somebody has to feel these, so their subject decides.
-_FEELINGS = word_list("scope", "feelings")
+_FEELINGS = word_list("feelings")
 # Things can be these too, as in "retries exhausted", so they need the writer as their subject.
-_ALSO_OF_THINGS = word_list("scope", "also of things")
-_ALSO_BEFORE_NOUNS = word_list("scope", "also before nouns")
-_NO_NOUNS = word_list("scope", "no nouns")
+_ALSO_OF_THINGS = word_list("also of things")
+_ALSO_BEFORE_NOUNS = word_list("also before nouns")
+_NO_NOUNS = word_list("no nouns")
 _OBJECTS = word_set("the a an our their every")
-_OPENS_CLAUSE = STOPS | word_list("scope", "opens clause")
+_OPENS_CLAUSE = STOPS | word_list("opens clause")
 # Only a negation cancels these.
-_DENIABLE = _FEELINGS | word_list("scope", "deniable")
-_NEGATIONS = word_list("scope", "negations")
-_PASSED_OVER = word_list("scope", "passed over")
-_NOT_ME_NOW = word_list("scope", "not me now")
+_DENIABLE = _FEELINGS | word_list("deniable")
+_NEGATIONS = word_list("negations")
+_PASSED_OVER = word_list("passed over")
+_NOT_ME_NOW = word_list("not me now")
 _ME = word_set("i im we ive me brain brains head mind eyes body nerves legs я")
 _FEARED = word_set("of to will ill itll theyll might could would going gonna lose lost broke")
 _FIRST_PERSON = word_set("i im we were")
 _SUPPOSING = word_set("if when whenever unless case")
 
-_WORKS = word_list("scope", "works")
+_WORKS = word_list("works")
 _ABOUT = word_set("about where sobre donde onde über про о об")
 _NAMING = word_set("called named titled labelled labeled word phrase term idiom synonyms synonym")
 _TRANSLATING = word_set("translate traduce traduz traduza übersetze übersetz переведи")
 _SAYING = word_set("say says saying reads")
-_BEFORE_SAYING = word_list("scope", "before saying")
+_BEFORE_SAYING = word_list("before saying")
 _BACK_TO_ME = word_set("due asap urgently now quick quickly before")
 _TRIGGERS = _DENIABLE | _ABOUT | _NAMING | _TRANSLATING | _SAYING | {'"', "character"}
 _NAME_WORDS = 2

@@ -1,17 +1,11 @@
-"""The lists in words/: a `[name]` line, then its entries. Lines that open with `#` are comments."""
+"""The lists of words.txt, as sets of words or as entries between commas."""
 
 from functools import cache
-from pathlib import Path
 
 from ..text.tokens import words_of
+from ..text.word_lists import WordLists
 
-
-@cache
-def _lists(file: str) -> dict[str, str]:
-    lines = (Path(__file__).with_name("words") / f"{file}.txt").read_text("utf-8").split("\n")
-    _, *sections = "\n".join(["", *(line for line in lines if line[:1] != "#")]).split("\n[")
-    # A line break would be read as a full stop, and join the list.
-    return dict(section.replace("\n", " ").split("] ", 1) for section in sections)
+_LISTS = WordLists(__file__, "words.txt")
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -20,11 +14,11 @@ def word_set(text: str) -> frozenset[str]:
 
 
 @cache
-def word_list(file: str, name: str) -> frozenset[str]:
-    return word_set(_lists(file)[name])
+def word_list(name: str) -> frozenset[str]:
+    return word_set(" ".join(_LISTS.lines[name]))
 
 
 @cache
-def entries(file: str, name: str) -> tuple[str, ...]:
-    """A list with commas, as it is written."""
-    return tuple(entry.lstrip() for entry in _lists(file)[name].strip().split(","))
+def entries(name: str) -> tuple[str, ...]:
+    """A space before the comma is part of the entry."""
+    return tuple(entry.lstrip() for entry in " ".join(_LISTS.lines[name]).split(","))

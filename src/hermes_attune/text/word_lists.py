@@ -38,7 +38,7 @@ class WordLists:
         return ((kinds[(found.lastindex or 1) - 1], found) for found in pattern.finditer(text))
 
     @cached_property
-    def _lists(self) -> dict[str, list[str]]:
+    def lines(self) -> dict[str, list[str]]:
         _, *parts = _HEADING.split(self._path.read_text("utf-8"))
         return {
             name: [line for line in body.split("\n") if line and not line.startswith("#")]
@@ -56,11 +56,11 @@ class WordLists:
         return self._compiled[name, script]
 
     def _members(self, name: str) -> list[str]:
-        family = [each for each in self._lists if each.startswith(f"{name} ")]
-        return [name] if name in self._lists else family
+        family = [each for each in self.lines if each.startswith(f"{name} ")]
+        return [name] if name in self.lines else family
 
     def _joined(self, name: str, script: str) -> str:
-        lines = [line for each in self._members(name) for line in self._lists[each]]
+        lines = [line for each in self._members(name) for line in self.lines[each]]
         own = [line for line in lines if _script(line) == script or line.startswith("*")]
         written = "|".join(line.removeprefix("*") for line in own) or _NEVER
         return _REFERENCE.sub(lambda found: f"(?:{self._joined(found[1], script)})", written)

@@ -57,7 +57,9 @@ def exchange(request: str, reply: str, actions: list[str]) -> list[dict]:
     for action in actions:
         kind, _, target = action.partition(": ")
         function = {"name": _TOOLS.get(kind, target), "arguments": json.dumps({"target": target})}
-        messages.append({"role": "assistant", "content": "", "tool_calls": [{"function": function}]})
+        messages.append(
+            {"role": "assistant", "content": "", "tool_calls": [{"function": function}]}
+        )
         messages.append({"role": "tool", "content": "ok"})
     return [*messages, {"role": "assistant", "content": reply}]
 
@@ -91,7 +93,16 @@ def from_conversations(cases: list[Case]) -> Iterator[Row]:
         elif case.history and not case.labels and not case.unsure:
             judged |= {"trouble"}
         fold = by_size.index(case.source) % FOLDS
-        yield Row(case.text, labels, frozenset(judged), case.lang, "conversation", case.source, "train", fold)
+        yield Row(
+            case.text,
+            labels,
+            frozenset(judged),
+            case.lang,
+            "conversation",
+            case.source,
+            "train",
+            fold,
+        )
 
 
 def from_states(data: Path) -> Iterator[Row]:

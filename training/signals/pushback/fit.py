@@ -25,7 +25,7 @@ CLASS_SCALE, COST = 6.0, 0.08
 """With few real turns, weight that is learned on classes carries over best to other people."""
 MAX_FEATURES = 21_800
 """A dict doubles its table at 21,846 entries."""
-THRESHOLDS = {"persists": 0.0, "ignored": -2.2, "stop": -0.5, "confirmed": -0.5, AFTER_ATTEMPT: 0.3}
+THRESHOLDS = {"persists": 0.0, "ignored": -2.6, "stop": -0.5, "confirmed": -0.5, AFTER_ATTEMPT: 0.3}
 """In logits."""
 PAIRED_WEIGHT = 0.3
 
@@ -49,14 +49,23 @@ def word_models(data: Path, cases: Sequence[Case]) -> list[LinearModel]:
 
 def second_stage_cases(cases: Sequence[Case]) -> list[tuple[Case, int]]:
     """Real turns, and written messages after written exchanges; each with its fold."""
-    folds = [(case, fold_of(row)) for case, row in zip(cases, corpus.from_conversations(cases), strict=True)]
+    folds = [
+        (case, fold_of(row))
+        for case, row in zip(cases, corpus.from_conversations(cases), strict=True)
+    ]
     exchanges, generator = list(records(corpus.HERE / "exchanges.jsonl")), Random(0)
     for row in corpus.written():
         before = generator.choice(exchanges)
         if (labels := _labels_after(row, before["attempt"])) is not None:
             history = corpus.exchange(before["user"], before["reply"], before["actions"])
-            folds.append((Case(row.text, history, labels, frozenset(), "paired", row.lang), fold_of(row)))
-    return [(case, fold % FOLDS) for case, fold in folds if "persists" not in case.unsure and case.lang in LANGUAGES]
+            folds.append(
+                (Case(row.text, history, labels, frozenset(), "paired", row.lang), fold_of(row))
+            )
+    return [
+        (case, fold % FOLDS)
+        for case, fold in folds
+        if "persists" not in case.unsure and case.lang in LANGUAGES
+    ]
 
 
 def _labels_after(row: Row, attempt: bool) -> frozenset[str] | None:
