@@ -85,3 +85,9 @@ def test_settings_saved_at_once_are_all_kept(home):
         changes = ({f"signals.topics.{name}": name} for name in names)
         list(pool.map(lambda change: set_settings(home / "config.yaml", change), changes))
     assert sorted(Profile.at(home).settings().signals.topics) == names
+
+
+@pytest.mark.parametrize("markers", [{"project": "flase"}, {"projekt": False}])
+def test_a_mistyped_switch_sends_nothing_of_the_project(home, configure, markers):
+    configure(markers=markers)
+    assert not Profile.at(home).settings().markers.project

@@ -9,6 +9,7 @@ import pytest
 from hermes_attune import Attune, Turn
 from hermes_attune.plugin.engines import Engines
 from hermes_attune.store import Store, journal, keys
+from hermes_attune.store.database import _open_databases
 
 as_root = pytest.mark.skipif(getattr(os, "geteuid", lambda: 1)() != 0, reason="needs root")
 
@@ -27,8 +28,6 @@ def note(home, text="hello"):
 
 
 def close_every_store():
-    from hermes_attune.store.database import _open_databases
-
     for each in list(_open_databases):
         each.close()
 
@@ -47,6 +46,7 @@ def test_a_mute_applies_while_the_store_is_locked(home, path, command):
 def test_choices_outlast_a_store_of_which_nothing_can_be_read(home, path, command):
     store = Store(path)
     store.put(keys.TIMEZONE, "Asia/Tokyo", person="local")
+    note(home, "From now on, never push without asking me.")
     command("mute")
     close_every_store()
     path.write_bytes(b"not a database" * 1000)
@@ -54,6 +54,7 @@ def test_choices_outlast_a_store_of_which_nothing_can_be_read(home, path, comman
     assert "set aside" in command("doctor")[1]
     command("unmute")
     assert "Asia/Tokyo" in note(home)
+    assert "never push without asking me" in command("rules")[1]
 
 
 def test_choices_are_salvaged_from_a_damaged_store_that_has_no_copy(home, path, command):

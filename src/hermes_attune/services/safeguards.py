@@ -49,9 +49,8 @@ def _guarded(settings: Settings, last: dict[str, Any]) -> Settings:
         return replace(options, owner=owner) if owner.startswith(options.owner) else options
 
     sources = settings.context_sources
-    changes = {
+    changes: dict[str, Any] = {
         name: tied(name, each) for name, each in sources.by_name().items() if name in vars(sources)
     }
-    custom = tuple(tied(each.name, each) for each in sources.custom)
-    sources = replace(sources, **changes | {"custom": custom})
-    return replace(settings, retention_days=days, context_sources=sources)
+    changes["custom"] = tuple(tied(each.name, each) for each in sources.custom)
+    return replace(settings, retention_days=days, context_sources=replace(sources, **changes))

@@ -15,8 +15,8 @@ TIMEOUT_VARIABLE = "SUBPROMPT_LLM_TIMEOUT"
 
 @dataclass(frozen=True)
 class MarkerSettings:
-    enabled: bool = setting(True, boolean)
-    project: bool = setting(True, boolean)
+    enabled: bool = setting(True, boolean, if_wrong=False)
+    project: bool = setting(True, boolean, if_wrong=False)
     timeout_s: float = setting(DEFAULT_TIMEOUT_S, number(MIN_TIMEOUT_S, MAX_TIMEOUT_S))
 
 

@@ -172,7 +172,7 @@ class Store(Database):
             # The first release filed these under a person.
             nameless = f"UPDATE OR REPLACE state SET person = '', chat = '' WHERE {where}"
             connection.execute(f"{nameless} AND instr(key, ?) = 1", [*values, keys.FOLDING_PLANS])
-            for chat in chats or [None]:
+            for chat in chats if chats is not None else (None,):
                 key = forgotten_key(person, chat)
                 connection.execute(_PUT, (key, "", "", time.time(), self._expiry(key, None)))
         self.empty_log()
