@@ -57,13 +57,13 @@ class Grammar:
 grammar_of = cache(Grammar)
 
 
-def grammars_for(text: str) -> list[Grammar]:
-    """Those with a cue word in folded text. For most messages there is none, and the work ends."""
+def grammars_for(text: str, *, cued: bool = True) -> list[Grammar]:
+    """Those that may fit folded text, likeliest first. Most messages have no cue, and end here."""
     words = set(words_of(text))
     scripts = () if text.isascii() else (names for mark, names in _SCRIPTS if mark.search(text))
     english = not words.isdisjoint(grammar_of("en").own_words)
-    languages = next(iter(scripts), ("en",) if english else ("es", "pt", "de", "en"))
-    found = [each for each in map(grammar_of, languages) if not words.isdisjoint(each.cues)]
+    languages = next(iter(scripts), ("en",) if english else ("en", "es", "pt", "de"))
+    found = [each for each in map(grammar_of, languages) if words & each.cues or not cued]
     return sorted(found, key=lambda each: -len(words & each.own_words))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from .grammar import Grammar, folded, grammar_of, grammars_for
 from .rule import MAX_QUOTE_CHARS, Scope
@@ -13,6 +13,7 @@ _QUOTATION = re.compile(
     r'`[^`\n]*`|"[^"\n]*"|[“„«「『][^\n”“»」』]*[”“»」』]|(?<!\w)\'[^\'\n]+\'(?!\w)'
 )
 _BULLET = re.compile(r"(?:[-*•#>¡]+|\(?\d+[.)、])?\s*\**")
+_MAX_SENTENCE_CHARS, _MAX_CLAUSES, _MAX_STATEMENTS = 1_200, 30, 30
 _ENDINGS = ("lift", "allow")
 _KINDS = (*_ENDINGS, "pause", "style", "rule", "choice", "order")
 
@@ -46,17 +47,14 @@ def statements_in(words: str) -> list[Statement]:
         return []
     # What is quoted may name a command or a file, but is never the directive itself.
     text = _QUOTATION.sub(lambda found: f"`{'x' * (len(found[0]) - 2)}`", text)
-    found: list[Statement] = []
-    for grammar, span in _spans(text):
-        if statement := _statement(grammar, span, words, text):
-            found.append(statement)
-    return list(dict.fromkeys(found))
+    found = (_statement(grammar, span, words, text) for grammar, span in _spans(text))
+    return list(dict.fromkeys(islice(filter(None, found), _MAX_STATEMENTS)))
 
 
 def says(name: str, words: str) -> bool:
     """Whether the pattern of this name is found in the words, in any language."""
     text = folded(words)
-    return any(grammar[name].search(text) for grammar in grammars_for(text))
+    return any(grammar[name].search(text) for grammar in grammars_for(text, cued=False))
 
 
 def _spans(text: str) -> list[tuple[Grammar, _Span]]:
@@ -73,7 +71,7 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
         if grammar and last and follows and grammar["sequel"].match(text, start, end):
             spans[-1], previous = (grammar, replace(last, end=end)), (start, end)
             continue
-        for grammar in grammars_for(text[start:end]):
+        for grammar in grammars_for(text[start:end]) if end - start < _MAX_SENTENCE_CHARS else ():
             if own := list(_clauses(grammar, text, start, end, heading)):
                 first = own[0]
                 if first.kind not in _ENDINGS and grammar["refers_back"].match(
@@ -94,13 +92,14 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
 
 def _clauses(grammar: Grammar, text: str, start: int, end: int, heading: str) -> Iterator[_Span]:
     """A rule runs from its clause to the next rule that a conjunction adds, or else to the end."""
-    breaks = [(start, start), *(b.span() for b in grammar["boundary"].finditer(text, start, end))]
+    boundaries = grammar["boundary"].finditer(text, start, end)
+    breaks = [(start, start), *(b.span() for b in islice(boundaries, _MAX_CLAUSES))]
     question = "?" in text[end - 2 : end] and not grammar["polite"].search(text, start, end)
     span, condition = None, None
     for (before, after), (clause_end, _) in pairwise([*breaks, (end, end)]):
         at = min(_after(grammar["filler"], text, after), end)
         kind = _kind(grammar, text, at, end)
-        joined = bool(grammar["conjunction"].search(text, before, at))
+        joined = bool(kind and grammar["conjunction"].search(text, before, at))
         lead = heading + text[start:after]
         if kind and (
             (question and (clause_end == end or grammar["question"].match(text, start)))
