@@ -4,12 +4,13 @@ import json
 import threading
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ...core.calls import Hold, ToolCall
 from ...formats.calls import RULE_BROKEN
 from ...formats.requests import Request
-from ...services.state import SessionState, TurnState
+from ...services.state import TurnState
 from ...store.records import Event, Store
 from ...text.phrases import without_passcodes
 from ...text.safe import exact, exact_in_quotes
@@ -30,12 +31,6 @@ def held_calls(store: Store, since: float = 0.0) -> list[Event]:
     return store.events(HELD, since=since)
 
 
-class _Shell:
-    def __init__(self, _: SessionState) -> None:
-        self.folder = "."
-        """Hermes' terminal and file tools stay where the last command left them."""
-
-
 class RuleCheck:
     def __init__(self, state: TurnState) -> None:
         self._state, self._active = state, state.part(ActiveRules)
@@ -45,15 +40,13 @@ class RuleCheck:
         self._first_held: dict[str, int] = {}
         self._asked: dict[str, tuple[int, ToolCall]] = {}
         """By rule, the call that went to the person and has not been seen to run."""
+        self._folder = "."
+        """Hermes' terminal and file tools stay where the last command left them."""
         self._moves_to: dict[str, str] = {}
 
     @cached_property
     def _quotes(self) -> tuple[str, ...]:
         return tuple(rule.quote for rule in self._active.rules)
-
-    @cached_property
-    def _shell(self) -> _Shell:
-        return self._state.session.part(_Shell)
 
     def before_request(self, request: Request, session_id: str, model: str) -> Request:
         self._answers += 1
@@ -69,7 +62,7 @@ class RuleCheck:
         from .constraints import broken
         from .effects import Effects, Place
 
-        effects = Effects(call, Place(state.turn.cwd, self._shell.folder))
+        effects = Effects(call, Place(state.turn.cwd, self._folder))
         if call.name == "terminal" and not {"workdir", "background"} & call.arguments.keys():
             self._moves_to[call.id] = effects.place.folder
         breaches = list(dict.fromkeys(broken(effects, self._quotes, active.words, active.reply)))
@@ -85,8 +78,9 @@ class RuleCheck:
         return hold
 
     def after_call(self, call: ToolCall) -> None:
-        if (folder := self._moves_to.pop(call.id, "")) and call.status == "ok":
-            self._shell.folder = folder
+        folder = self._moves_to.pop(call.id, "")
+        if folder and (call.status == "ok" or Path(folder).is_dir()):
+            self._folder = folder
         with self._lock:
             self._asked = {rule: at for rule, at in self._asked.items() if at[1].id != call.id}
 

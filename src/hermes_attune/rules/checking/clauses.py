@@ -23,9 +23,7 @@ class Clause(NamedTuple):
 def clauses_of(text: str) -> list[Clause]:
     found: list[Clause] = []
     for statement in split(tagged(text), "end", "but"):
-        if has(statement, "outcome") and has(statement, "if", "if_before"):
-            continue  # whether the tests pass does not show in a call
-        parts = list(_parts(statement))
+        start, parts = len(found), list(_parts(statement))
         for number, words in enumerate(parts):
             if has(statement, "before"):  # "explain before you edit"
                 words = [Word("ask") if each.tag == "brief" else each for each in words]
@@ -37,6 +35,9 @@ def clauses_of(text: str) -> list[Clause]:
                 found[-1].words.extend([Word("or"), *words])
             else:
                 found += _plain(words)
+        if has(statement, "outcome") and has(statement, "if", "if_before"):
+            # Whether the tests pass does not show in a call.
+            found[start:] = [each for each in found[start:] if each.stance != "forbids"]
     return found
 
 
@@ -110,7 +111,8 @@ def _plain(words: Words) -> Iterator[Clause]:
     if has(main, "mine"):
         yield Clause("forbids", [Word("run"), *main])
     elif negation is None:
-        yield Clause("tells" if has(main, "i", "outcome") else "asks", main)
+        reports = has(main, "outcome") and not has(main[:1], "fix", "run", "change", "delete")
+        yield Clause("tells" if reports or has(main, "i") else "asks", main)
     elif has(main[negation + 1 :], "avoid") or Word("noun", "test") in condition:
         return  # "don't skip the tests", "don't commit before testing"
     else:

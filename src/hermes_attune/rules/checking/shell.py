@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 _EXPANSION = re.compile(rf"""\\.|'[^']*+'|{_DOUBLE_QUOTED}|{_SUBSTITUTION}""", re.DOTALL)
 _UNESCAPED_SUBSTITUTION = re.compile(rf"(?<!\\)(?:{_SUBSTITUTION})")
 _HEREDOC = re.compile(
-    r"""(?<!<)<<-? *\\?(['"]?)([A-Za-z_]\w*+)\1([^\n]*+)\n(.*?)^[ \t]*\2\r?$""",
+    r"""(?<!<)<<-? *\\?(['"]?)([A-Za-z_]\w*+)\1([^\n]*+)\n(.*?)(?:^[ \t]*\2\r?$|\Z)""",
     re.DOTALL | re.MULTILINE,
 )
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")

@@ -10,7 +10,7 @@ from .tables import table
 from .vocabulary import Word, tagged
 
 ANY = "*"
-MAX_CHARS = 2_000
+MAX_CHARS = 6_000
 _OFFER_CHARS = 600
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？])(?=.)")
 _ASIDES = frozenset({"filler", "the", "existing", "new", "yet", "leave", "light", "before", "move"})
@@ -64,7 +64,7 @@ def read(text: str) -> Reading:
                 wanted += _things(phrase, sure=False)
                 forbidden += _all_else(phrase)
                 chosen |= _choices(phrase)
-        paths = [word for word in words if word.tag == "path"] or paths
+        paths = [word for word in words if _files([word])] or paths
     spared = tuple(each.target for each in wanted if each.kind == "run" and each not in forbidden)
     forbidden += _rivals(chosen, {each.target for each in forbidden} | {*spared})
     forbidden = [each._replace(spared=spared) if each.kind == "run" else each for each in forbidden]
@@ -152,7 +152,8 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
     if any(" " in each for each in commands):
         verb = "run"
     elif not sure and verb not in ("use", "run") and not has(phrase, "yes", "only", "at"):
-        commands = []  # "the npm package" does not ask for npm
+        # "The npm package" does not ask for npm, but "rm old.txt" asks for rm.
+        commands = commands if has(phrase[:1], "command") and has(phrase, "path") else []
     found = _actions(phrase, action, having, sure) if action else []
     if commands and verb not in ("change", "delete") and (not action or not sure or verb == "use"):
         having |= {action} if action and sure else set()  # "don't use npm to install"
@@ -166,9 +167,10 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
         return _changes(phrase, "change", having, sure)
     names = _texts(phrase, "name", "path") if verb else []
     runnable = [each for each in _texts(phrase, "noun") if each in table("commands")]
-    if runnable and (verb or not has(phrase, "the")):
-        named = _named(phrase, Word("noun", runnable[-1])) if sure else []
-        return [Constraint("do", runnable[-1], having | {*named, *names})]
+    if runnable and (verb or not has(phrase[: phrase.index(Word("noun", runnable[0]))], "the")):
+        noun = runnable[-1 if verb else 0]  # "run the migration tests", "test the migration"
+        named = _named(phrase, Word("noun", noun)) if sure else []
+        return [Constraint("do", noun, having | {*named, *names})]
     if verb == "run" and not names and not has(phrase, "light"):
         names = [" ".join(_named(phrase, None))]
     flags = [Constraint("run", f"{ANY} {flag}") for flag in _texts(phrase, "flag")]
@@ -184,6 +186,8 @@ def _actions(phrase: Words, action: str, having: frozenset[str], sure: bool) -> 
     named = [each.removeprefix("origin/") for each in _texts(phrase, "name", "path")] + named
     if action == "push" and "--force" in having:
         action, having = "force_push", having - {"--force"}
+    if action == "send" and Word("noun", "email") in phrase:
+        action = "email"
     if action == "install" and has(phrase, "new"):
         action = "create package"
     if not sure:
@@ -202,8 +206,10 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
     found = [Constraint("do", each, having) for each in actions if each in table("commands")]
     files, named = _files(phrase), _named(phrase, None) + _texts(phrase, "command")
     if not sure:
-        # "Fix the tests" is no leave to rewrite them.
-        files = [each for each in files if verb != "fix" or "test" not in each]
+        # "Fix the tests" is no leave to rewrite them, and "the nginx config" is not any config.
+        is_loose = has(phrase, "it") or not has(phrase, "path")
+        files = [each for each in files if each != "=config" or not named]
+        files = [each for each in files if verb != "fix" or not ("test" in each and is_loose)]
         files += [ANY] * (not found and not (kind == "delete" and has(phrase, "abstract", "path")))
         return found + [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
     if kind == "change":
