@@ -128,6 +128,14 @@ def test_a_tool_call_from_inside_a_script_is_held(hermes, folder):
     assert RULE.rstrip(".")[6:] in results(hermes)[0] and names_in(folder) == []
 
 
+def test_an_approved_script_is_not_asked_about_again(hermes, folder):
+    hermes.execute(PROMPT.format(answer="once"))
+    code = f"from hermes_tools import write_file\nwrite_file({str(folder / 'a')!r}, 'x')"
+    hermes.script(*[[("execute_code", {"code": code})]] * 2)
+    hermes.say(RULE)
+    assert sum("You said" in each for each in prompts(hermes)) == 1 and names_in(folder) == ["a"]
+
+
 @pytest.mark.parametrize("rules", [{"enforce": "remind"}, {"enabled": False}])
 def test_nothing_is_held_when_the_settings_say_so(hermes, folder, rules):
     hermes.set(rules=rules)

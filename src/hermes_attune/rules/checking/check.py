@@ -91,9 +91,7 @@ class RuleCheck:
         said = " and ".join(exact_in_quotes(each, 400) for each in breaches[:3])
         opening = f"{RULE_BROKEN}the user said {said}. "
         # In YOLO mode Hermes would run the call unasked, and a subagent has nobody to ask.
-        can_ask = (
-            not self._state.speaker.automated and not self._state.profile.host.skips_approvals()
-        )
+        can_ask = not (self._state.speaker.automated or self._state.profile.host.skips_approvals())
         if max(firsts) == now:
             return Hold(opening + _FIRST + _MAY_RETRY * can_ask, "refuse", quote)
         asked_at, asked = self._asked.get(quote, (now, call))
@@ -102,7 +100,7 @@ class RuleCheck:
         if asked_at < now or not can_ask:
             return Hold(opening + _FINAL, "refuse", quote)
         self._asked[quote] = (now, call)
-        return Hold(f"You said {said}. The agent still wants {_shown(call)}", "ask", quote)
+        return Hold(f"You said {said}. The agent still wants to run {_shown(call)}", "ask", quote)
 
 
 def _shown(call: ToolCall) -> str:

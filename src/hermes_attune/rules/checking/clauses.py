@@ -48,7 +48,10 @@ def has(words: Words, *tags: str) -> bool:
 def split(words: Words, *tags: str) -> list[Words]:
     parts: list[Words] = [[]]
     for word in words:
-        parts.append([]) if word.tag in tags else parts[-1].append(word)
+        if word.tag in tags:
+            parts.append([])
+        else:
+            parts[-1].append(word)
     return [part for part in parts if part]
 
 
@@ -65,7 +68,7 @@ def _parts(statement: Words) -> Iterator[Words]:
 
 
 def _continues_a_list(rest: list[Words], before: Clause) -> bool:
-    """ "Don't commit, push or deploy", but not "don't push, commit"."""
+    """As in "don't commit, push or deploy", but not in "don't push, commit"."""
     joined = any(has(each, "or", "and") for each in rest) or has(rest[0], "path")
     joined = joined or (len(rest) > 1 and len(rest[0]) == len(rest[1]) == 1)
     plain = all(word.tag in _LIST_ITEM or word.tag in ("change", "delete") for word in rest[0][:2])
@@ -85,7 +88,7 @@ def _condition(words: Words) -> tuple[Words, Words]:
 
 
 def _with_asking(words: Words, neighbours: list[Words]) -> Clause:
-    """ "Ask before pushing" and "never push unasked" forbid. "Push without asking" does not."""
+    """Both "ask before pushing" and "never push unasked" forbid. "Push without asking" does not."""
     tags = [word.tag for word in words if word.tag not in ("filler", "to", "the", "at", "before")]
     negations = [at for at, tag in enumerate(tags) if tag in _NEGATIONS or "without" in tag]
     waived = len(negations) == 1 and abs(negations[0] - tags.index("ask")) == 1

@@ -25,8 +25,8 @@ class Pattern:
         """How many of a command's operands it uses up."""
 
     def fits(self, command: "Command") -> bool:
-        for choices, is_forbidden in self.flags:
-            if command.flags.isdisjoint(choices) != is_forbidden:
+        for flags, is_forbidden in self.flags:
+            if command.flags.isdisjoint(flags) != is_forbidden:
                 return False
         ahead, may_skip = command.operands, False
         for choices in self.operands:

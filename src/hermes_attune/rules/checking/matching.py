@@ -42,13 +42,11 @@ def falls_under(deed: Deed, constraint: Constraint) -> bool:
             return False
         return all(any(each in deed.path.lower() for each in _spellings(word)) for word in having)
     if kind == "run":
-        is_spared = (
-            _is(deed.command, each) or each.split()[0] in deed.command.via for each in spared
-        )
-        wider = (_is(_command(target), each) for each in spared)
-        if not _is(deed.command, target) or any(
-            a > b for a, b in zip(is_spared, wider, strict=True)
-        ):
+        # "Use git, but never `git push`" spares nothing. "Use `uv run`, not python" does.
+        others = [each for each in spared if not _is(_command(target), each)]
+        command = deed.command
+        is_spared = any(_is(command, each) or each.split()[0] in command.via for each in others)
+        if is_spared or not _is(command, target):
             return False
     words = deed.words() if having else set()
     return all(_has(words, each) for each in having)
@@ -88,9 +86,11 @@ def allows(wish: Constraint, constraint: Constraint, deed: Deed | None = None) -
 
 
 def _stands_for(constraint: Constraint, wish: Constraint) -> bool:
-    """ "Push it" asks for `git push`, but "install it" does not ask for `npm install`."""
+    """To say "push it" asks for `git push`, but "install it" does not ask for `npm install`."""
     command = _command(constraint.target)
-    has_rivals = any(command.program in each for each in list(table("programs").values())[:2])
+    has_rivals = any(
+        command.program in each for name, each in table("programs").items() if "packages" in name
+    )
     if has_rivals or constraint.spared or not constraint.having <= wish.having:
         return False
     if wish.target == "deploy" and "deploy" not in constraint.target:

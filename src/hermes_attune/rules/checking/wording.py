@@ -118,7 +118,7 @@ def _forbidden(phrase: Words) -> list[Constraint]:
 
 
 def _all_else(phrase: Words) -> Iterator[Constraint]:
-    """ "Only touch src/" and "just explain" forbid by what they leave out."""
+    """What is forbidden by being left out, as in "only touch src/" or "just explain"."""
     tags = [word.tag for word in phrase if word.tag not in (*_ASIDES, "brief")]
     if "only" in tags and "change" in tags and _files(phrase) and "abstract" not in tags:
         yield Constraint("change", ANY, spared=tuple(_files(phrase)))
@@ -153,7 +153,7 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
         verb = "run"
     elif not sure and verb not in ("use", "run") and not has(phrase, "yes", "only", "at"):
         # "The npm package" does not ask for npm, but "rm old.txt" asks for rm.
-        commands = commands if has(phrase[:1], "command") and has(phrase, "path") else []
+        commands = commands if has(phrase[:2], "command") and has(phrase, "path") else []
     found = _actions(phrase, action, having, sure) if action else []
     if commands and verb not in ("change", "delete") and (not action or not sure or verb == "use"):
         having |= {action} if action and sure else set()  # "don't use npm to install"
@@ -208,7 +208,7 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
     if not sure:
         # "Fix the tests" is no leave to rewrite them, and "the nginx config" is not any config.
         is_loose = has(phrase, "it") or not has(phrase, "path")
-        files = [each for each in files if each != "=config" or not named]
+        files = [each for each in files if each != "=config" or not has(phrase, "unknown")]
         files = [each for each in files if verb != "fix" or not ("test" in each and is_loose)]
         files += [ANY] * (not found and not (kind == "delete" and has(phrase, "abstract", "path")))
         return found + [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
