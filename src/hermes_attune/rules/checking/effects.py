@@ -41,7 +41,7 @@ class Run(NamedTuple):
         command, (root, folder, branch) = self.command, self.place
         marks = {command.program, *command.flags, *command.actions}
         if "on_branch" in marks:
-            return marks | {branch or ("" if "-C" in marks else _branch_at(Path(root, folder)))}
+            return marks | {branch or _branch_at(Path(root, folder))}
         if "to_branch" in marks:  # `main-fix` and `main:feature` are not `main`
             return marks | {re.sub(r".*:|\+|refs/heads/", "", each) for each in command.operands}
         named = [command.written, *command.arguments, *self.settings, folder.removeprefix(root)]
@@ -107,6 +107,12 @@ class Effects:
     def _command(self, command: Command, simple: Simple) -> None:
         if _only_tells(command):
             return
+        if command.program == "git" and command.arguments[:1] == ["-C"] and command.operands:
+            place = self.place
+            self._enter(command.arguments[1])
+            self._command(Command(["git", *command.arguments[2:]], command.via), simple)
+            self.place = self.place._replace(folder=place.folder)
+            return
         self.runs.append(Run(command, simple.settings, self.place))
         for name, pattern in command.entries["writers"]:
             self._write(command, name, command.operands[pattern.length :], simple)
@@ -160,7 +166,7 @@ class Effects:
         else:
             chosen = {"sources": operands[:-1], "rest": operands[1:], "target": []}
             paths = [_found_by(command)] if which == "found" else chosen.get(which, operands)
-            for path in paths or ["…"]:
+            for path in paths or ["…"] * (how != "write"):
                 self._change(how, path)
 
     def _enter(self, folder: str) -> None:

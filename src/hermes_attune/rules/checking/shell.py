@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 _SUBSTITUTION = r"\$\((?:[^()]|\([^()]*+\))*+\)|`[^`]*+`"
 _DOUBLE_QUOTED = rf'"(?:\\.|{_SUBSTITUTION}|[^"\\])*+"'
 _TOKEN = re.compile(
-    r"\#[^\n]*+|(?P<redirect>[\d&]?(?:>>|>[|&]?|<<<?|<&?)(?!\())|(?P<end>[;&|\n]++|[()])"
+    r"\#[^\n]*+|\[\[ [^\]\n]*+\]\]|\(\([^()\n]*+\)\)"  # a comment, a comparison or a sum
+    r"|(?P<redirect>[\d&]?(?:>>|>[|&]?|<<<?|<&?)(?!\())|(?P<end>[;&|\n]++|[()])"
     rf"""|(?P<word>(?:[^\s;&|<>()'"`\\$]++|\\.|'[^']*+'|{_DOUBLE_QUOTED}|{_SUBSTITUTION}|\$)++)"""
     r"""|(?P<unclosed>['"`])""",
     re.DOTALL,
@@ -73,7 +74,7 @@ def simple_commands(script: str) -> Iterator[Simple]:
             if redirect.startswith("<<"):
                 simple.input = documents[int(word)] if redirect == "<<" and documents else parts[0]
             elif redirect:
-                simple.outputs += parts[:1] if ">" in redirect and redirect[-1] != "&" else []
+                simple.outputs += parts[:1] if ">" in redirect and not word.isdigit() else []
             elif not simple.words and _ASSIGNMENT.match(word):
                 name, _, variables[name] = " ".join(parts).partition("=")
                 simple.settings += parts
@@ -85,8 +86,8 @@ def simple_commands(script: str) -> Iterator[Simple]:
 def _substitutions(word: str) -> Iterator[str]:
     for piece in _EXPANSION.findall(word):
         if not piece.startswith("'"):
-            for found in _UNESCAPED_SUBSTITUTION.findall(piece):
-                yield found.removeprefix("$")[1:-1]
+            found = _UNESCAPED_SUBSTITUTION.findall(piece)
+            yield from (each.removeprefix("$")[1:-1] for each in found if each[:3] != "$((")
 
 
 def _unquoted(word: str) -> list[str]:
