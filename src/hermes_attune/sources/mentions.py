@@ -1,15 +1,19 @@
 """Plain ways of asking for what a built-in source knows, which need not be any topic."""
 
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import lru_cache, partial
 
 from ..formats.transcript import Transcript
-from ..text.keywords import fold
+from ..text.keywords import fold, is_unspaced, keywords
 from ..text.word_lists import WordLists
 from .days import DAYS
 
 MAX_CHARS = 400
+BRIEF_CHARS = 200
+"""A longer message must ask in so many words."""
 FOLLOW_UP_BYTES = 60
 MAX_FOLLOW_UPS = 4
+SURE_SCORE = 0.9
 EVERYDAY = WordLists(__file__, "everyday.txt")
 _MENTIONS = WordLists(__file__, "mentions.txt")
 
@@ -42,19 +46,38 @@ def is_other_request(text: str) -> bool:
     return EVERYDAY.search("other request", text) is not None
 
 
+def is_sure(topics: Mapping[str, float], topic: str) -> bool:
+    """Below this, the detector takes "what shall I cook tomorrow?" for a schedule."""
+    return topics.get(topic, 0) >= SURE_SCORE
+
+
+@lru_cache(maxsize=8)
+def other_words(text: str) -> tuple[str, ...]:
+    """The keywords that are about neither days, plans nor the weather."""
+    for name in ("event", "when or where", "their own", "any event", "no title", "soon", "sky"):
+        text = EVERYDAY.without(name, DAYS.without("any day", text))
+    words = keywords(DAYS.without("any date", text))
+    # Pairs of characters overlap, so every other one stands for a word.
+    return tuple(word for at, word in enumerate(words) if not (at % 2 and is_unspaced(word)))
+
+
 @lru_cache(maxsize=8)
 def asks_weather(text: str, fired: bool = False) -> bool:
-    if not (fired or EVERYDAY.search("sky", text) or EVERYDAY.search("forecast", text)):
+    has = partial(EVERYDAY.search, text=text)
+    sure, brief = fired or has("forecast"), len(text) <= BRIEF_CHARS
+    sky, clothes = brief and has("sky"), brief and (has("gear") or has("outdoors"))
+    if not (sure or sky or clothes) or has("other request") or has("climate") or has("idiom"):
         return False
-    if any(EVERYDAY.search(name, text) for name in ("other request", "climate", "idiom")):
-        return False
-    sky = EVERYDAY.search("sky", text)
-    soon = (
-        EVERYDAY.search("soon", text)
-        or DAYS.search("any day", text)
-        or EVERYDAY.search("during", text)
-    )
-    return bool(EVERYDAY.search("forecast", text) or (sky and (soon or fired)) or (fired and soon))
+    near = has("soon") or has("during") or DAYS.search("any day", text)
+    if sure:
+        return True
+    asking, others = has("asking"), len(other_words(text))
+    if sky and near:
+        return others <= (5 if asking else 2)
+    if sky:  # "will I get wet?"
+        return bool((has("by name") and others <= 3) or (asking and has("falling") and others <= 2))
+    near = near and (has("gear") or DAYS.search("any day", text))
+    return bool(near and asking and others <= 3 and not (has("agenda") or has("plans")))
 
 
 @lru_cache(maxsize=8)

@@ -11,7 +11,7 @@ from ...services.profile import Profile
 from ...settings.service_sources import CalendarOptions
 from ...text.phrases import some
 from ..days import Span, to_the_hour
-from ..mentions import thread
+from ..mentions import is_sure, thread
 from ..protocol import BuiltInSource, SourceTurn
 from ..response_cache import is_afresh
 from . import agenda, question
@@ -135,4 +135,4 @@ class Source(BuiltInSource):
 
 def _question(turn: SourceTurn, topics: Mapping[str, float]) -> Question:
     now = to_the_hour(turn.now, turn.zone)
-    return question.read(thread(turn.words, turn.transcript), now, "schedule" in topics)
+    return question.read(thread(turn.words, turn.transcript), now, is_sure(topics, "schedule"))

@@ -93,8 +93,10 @@ def matches(entries: Sequence[Entry], now: datetime, question: Question) -> list
     subject = {*question.subject}
 
     def score(title: str) -> int:
-        shared, kinds = subject.intersection(terms(title)), [t for t in terms(title) if t[0] == "#"]
-        sure = 2 * len(shared) > len(subject) and (not kinds or shared.intersection(kinds))
+        shared, kinds = subject.intersection(terms(title)), {t for t in terms(title) if t[0] == "#"}
+        # "When is Mozart's birthday?" has one word to spare too.
+        spare = bool(shared & kinds - {"#birthday"})
+        sure = (shared & kinds or not kinds) and len(subject - shared) < len(shared) + spare
         return len(shared) if question.personal or sure else 0
 
     found = within(entries, Span(now.date(), date.max))

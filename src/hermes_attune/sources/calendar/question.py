@@ -6,11 +6,10 @@ from functools import lru_cache, partial
 
 from ...text.keywords import fold, keywords
 from ..days import DAYS, Span, looks_back, named_days
-from ..mentions import EVERYDAY, asks_weather, ends, is_other_request
+from ..mentions import BRIEF_CHARS, EVERYDAY, asks_weather, ends, is_other_request, other_words
 
 MAX_TERMS = 8
-BRIEF_CHARS = 160
-_CUES = ("when or where", "their own", "any event", "no title")
+MAX_OTHER_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -37,27 +36,35 @@ def read(thread: tuple[str, ...], now: datetime, fired: bool = False) -> Questio
     text = ends(thread[-1])
     before = read(thread[:-1], now) if thread[1:] else Question()
     has = partial(EVERYDAY.search, text=text)
-    agenda, about, event = has("agenda"), has("when or where"), has("event")
+    agenda = has("agenda")
+    if not agenda and not fired and len(text) > BRIEF_CHARS:
+        return Question()
+    about, event = has("when or where"), has("event")
     timely = (
         before or has("during") or DAYS.search("any day", text) or DAYS.search("any date", text)
     )
     if not (agenda or about or event or timely or fired) or is_other_request(text):
         return Question()
     days, past = named_days(text, now, before.days), looks_back(text)
-    subject = _subject(text) if len(text) <= BRIEF_CHARS else ()
-    weather, general, personal = asks_weather(text), has("in general"), has("their own")
-    unnamed = has("any event") and not event and (about or days) and (personal or not subject)
-    planning = (days and has("plans")) or unnamed or (fired and not (event or subject[1:]))
+    rest, weather = other_words(text), asks_weather(text)
+    subject = (*(term for term in terms(text) if term[0] == "#"), *rest)[:MAX_TERMS]
+    general, personal = has("in general"), bool(has("their own"))
+    unnamed = has("any event") and not event and (about or days) and (personal or not rest)
+    # "What about tomorrow?", "am I at home on Friday at ten?"
+    bare = days and not event and has("asking") and not (has("follow up") or has("no plan"))
+    bare = bare and (not rest or (has("first person") and len(rest) <= MAX_OTHER_WORDS))
+    planning = unnamed or bare or (days and has("plans")) or (fired and not (event or rest[1:]))
     if agenda or (planning and not (weather or general)):
         only = next((kind for kind, _ in EVERYDAY.kinds("only", text)), "")
         return Question(True, days, past, subject if about or event else (), True, only)
     if weather:  # "will it rain during yoga?"
         return Question(subject=subject, personal=True) if event or has("during") else Question()
-    if before and not (event or general or subject[bool(days) :]):  # "and Friday?", "where is it?"
+    if before and not (event or general or rest[bool(days) :]):  # "and Friday?", "where is it?"
         return replace(before, days=days, past=past) if days else before
-    dated = event and (before or has("whether") or (days and not subject[2:]))
+    dated = event and (before or (has("asking") and not (rest[1 + personal :] or has("no plan"))))
+    dated = dated and (before or days or (personal and has("whether")))
     if subject and not general and (about or dated):
-        return Question(False, days, past, subject, bool(personal or before))
+        return Question(False, days, past, subject, personal or bool(before))
     return Question()
 
 
@@ -67,10 +74,3 @@ def terms(text: str) -> tuple[str, ...]:
     text = fold(text)
     kinds = [f"#{kind}" for kind, _ in EVERYDAY.kinds("event", text)]
     return tuple(dict.fromkeys([*kinds, *keywords(EVERYDAY.without("event", text))]))
-
-
-def _subject(text: str) -> tuple[str, ...]:
-    kinds = [term for term in terms(text) if term[0] == "#"]
-    for name in ("event", *_CUES):
-        text = EVERYDAY.without(name, text)
-    return (*kinds, *keywords(DAYS.without("any date", DAYS.without("any day", text))))[:MAX_TERMS]

@@ -12,7 +12,7 @@ from ...text.json_fields import at, number
 from ...text.keywords import fold
 from ...text.phrases import day, plain, quoted
 from ..days import Span, includes, to_the_hour
-from ..mentions import thread
+from ..mentions import is_sure, thread
 from ..protocol import BuiltInSource, SourceTurn
 from ..response_cache import Kept
 from .places import Place, find_town, from_coordinates, geocoder_of, look_up
@@ -72,7 +72,7 @@ class Source(BuiltInSource):
         self._query = _QUERY | (_IMPERIAL if imperial else {})
 
     def asked(self, turn: SourceTurn, topics: Mapping[str, float]) -> Mapping[str, float]:
-        return {} if _question(turn, bool(topics)) is None else {"weather": 1.0}
+        return {} if _question(turn, is_sure(topics, "weather")) is None else {"weather": 1.0}
 
     def variant(self, turn: SourceTurn, topics: Mapping[str, float]) -> str:
         return repr(_question(turn))
