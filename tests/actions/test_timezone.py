@@ -61,6 +61,8 @@ def at(*parts):
         ("KENYA", "Africa/Nairobi"),
         ("Córdoba, Spain", "Europe/Madrid"),
         ("cordoba, argentina", "America/Argentina/Cordoba"),
+        ("EST", "America/New_York"),
+        ("Boston, USA", "America/New_York"),
         ("Москва", "Europe/Moscow"),
         ("北京", "Asia/Shanghai"),
         ("Etc/GMT+5", "Etc/GMT+5"),
@@ -85,6 +87,7 @@ def test_another_town_is_found_by_the_geocoder(profile, written, name):
     [
         ("Córdoba", "Europe/Madrid or America/Mexico_City or America/Argentina/Cordoba"),
         ("Trujillo", "America/Lima or America/Caracas"),
+        ("Brasil", "America/Sao_Paulo or America/Manaus"),
         ("Australia", "Australia/Perth"),
         ("Estados Unidos", "America/New_York or America/Chicago"),
         ("Nowhereatall", "no such zone"),

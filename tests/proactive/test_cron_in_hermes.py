@@ -102,6 +102,30 @@ def test_an_unknown_target_changes_nothing(gateway):
     assert not gateway.profile().settings().proactive.enabled
 
 
+def test_setup_schedules_a_brief_for_the_owners_chat_and_ends_it(gateway):
+    def set_up(*answers):
+        typed = "\n" * 11 + "".join(f"{each}\n" for each in answers)  # the rest is kept
+        gateway.execute(f"import io; sys.stdin = io.StringIO({typed!r})", "chat")
+        return attune(gateway, "setup")[1]
+
+    printed = set_up("n", "7:30", "telegarm", "", "", "", "french", "deutsch", "")
+    assert 'cannot deliver to "telegarm"' in printed and "are in Deutsch" in printed
+    assert [job["deliver"] for job in jobs(gateway)] == ["telegram:1"]
+    assert "at 07:30" in gateway.chat("/attune brief")[0]
+    assert "Alerts are off" in gateway.chat("/attune alerts")[0]
+    set_up("n", "-", "")
+    assert jobs(gateway) == []
+
+
+def test_a_command_that_breaks_does_not_reach_the_model_with_its_secret(gateway):
+    swap = "from hermes_attune.actions.slash import ACTIONS as a; a['calendar'] = {}"
+    gateway.execute(swap.format("(b := a['calendar'])._replace(run=None); sys.kept = b"), "chat")
+    calls = len(gateway.model.requests)
+    (reply,) = gateway.chat("/attune calendar https://calendar.example/private.ics")
+    gateway.execute(swap.format("sys.kept"), "chat")
+    assert "could not do that" in reply and len(gateway.model.requests) == calls
+
+
 def test_uninstall_removes_the_job(gateway):
     attune(gateway, "proactive", "on", "--deliver", "telegram:1")
     assert attune(gateway, "uninstall", "--yes")[0] == 0
