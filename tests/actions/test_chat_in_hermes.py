@@ -77,6 +77,8 @@ def test_from_the_first_command_to_a_delivered_brief(fresh_hermes, tmp_path):
 
         hermes.chat("deja de mandarme esos avisos", chat_id="1")
         assert "`/attune alerts off`" in hermes.last_note
+        assert f"{soon:%H:%M}-" in hermes.last_note  # the event, in the zone of the clock
+        assert str(zone) in hermes.last_note.partition("Local time")[2].partition("\n")[0]
         assert "brief still comes" in send("/attune alerts off")
         assert hermes.execute(JOBS, "chat") == ["telegram:1"]
         send("/attune brief off")
