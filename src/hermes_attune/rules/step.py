@@ -120,6 +120,6 @@ def _send(context: TurnContext, active: ActiveRules, result: Contribution) -> Co
     if sent:
         result.items.append(Item("rules", text, Priority.RULE))
     if left:
-        result.dropped["more rules"] = f"{len(left)} did not fit this note; they are still checked"
+        result.dropped["more rules"] = f"{len(left)} did not fit, and wait for a later note"
     result.trace["rules"] = {"in_force": len(active.rules), "sent": len(sent)}
     return result
