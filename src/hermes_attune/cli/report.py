@@ -1,25 +1,18 @@
-"""`report`: the router's misses, the tokens saved or lost, and the mode to use."""
+"""`report`: the money and tokens saved or lost, the router's misses, and the mode to use."""
 
 import argparse
-import functools
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from typing import Any
 
-from ..actions.checks import Check
-from ..formats.state_db import read_conversations
-from ..routing.cost import ledger
-from ..routing.cost.ledger import Summary
-from ..routing.cost.pricing import CACHED_PRICE
-from ..routing.cost.recommendation import recommend
-from ..routing.cost.replay import MAX_CONVERSATIONS, Replay, replay
-from ..routing.fold import toolbox
+from ..actions.report import doctor_checks as doctor_checks
+from ..actions.report import report
 from ..services.profile import Profile
 from ..settings import fields
-from ..store.keys import DAY_S
-from ..text.files import UnreadableFile
-from .errors import CommandError
-from .report_text import Report, as_text, count
+from ..text.phrases import count
+from ..text.safe import quote_safe
+
+Fields = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,54 +24,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cached-price",
         type=_checked(fields.number(0, 1)),
-        default=CACHED_PRICE,
         metavar="SHARE",
-        help="a cached token's price as a share of a plain one's (default: %(default)s)",
+        help="a cached token's price as a share of a plain one's (default: the model's own)",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace, profile: Profile) -> int:
-    settings = profile.settings()
-    days = args.days or settings.retention_days
-    summary = _summary(profile, days, args.cached_price)
-    if trouble := profile.store.last_error:
-        raise CommandError(f"the ledger cannot be read: {trouble}")
-    replayed, why_not = _replay(profile, summary, args.cached_price)
-    advice = recommend(summary, replayed, settings.routing)
-    report = Report(days, args.cached_price, settings.routing, summary, replayed, why_not, advice)
-    print(json.dumps(_as_json(report), indent=2) if args.json else "\n".join(as_text(report)))
+    found = report(profile, args.days, args.cached_price)
+    parts = (_usage, _saving, _replay, _misses, _advice)
+    text = "\n\n".join(filter(None, ("\n".join(part(found)) for part in parts)))
+    print(json.dumps(found, indent=2) if args.json else text)
     return 0
-
-
-def doctor_checks(profile: Profile) -> list[Check]:
-    settings = profile.settings()
-    mode = settings.routing.mode
-    if mode == "off":
-        return [Check("routing", "off", "turn it on with `hermes attune set routing.mode observe`")]
-    if mode != "narrow":
-        return [Check("routing", "ok", f"{mode}: the tool list is sent as it is")]
-    summary = _summary(profile, settings.retention_days, CACHED_PRICE)
-    net, where = summary.folding_net_tokens, count(len(summary.folded_sessions), "conversation")
-    if net < 0:
-        detail = (
-            f"folding is losing: about {-net:,} tokens over {where}. See `hermes attune report`, "
-            "or stop it with `hermes attune set routing.mode observe`"
-        )
-        return [Check("routing", "warn", detail), *_unknown_pins(profile)]
-    detail = f"narrow: about {net:,} tokens saved over {where}"
-    if not summary.folded_sessions:
-        detail = "narrow: no conversation has been folded yet"
-    return [Check("routing", "ok", detail), *_unknown_pins(profile)]
-
-
-def _unknown_pins(profile: Profile) -> Iterator[Check]:
-    seen = toolbox.all_latest(profile.store)
-    names = sorted({tool.name for each in seen for tool in each.tools})
-    for pin in profile.settings().routing.pinned:
-        if seen and not any(each.has(pin) for each in seen):
-            detail = f"{pin!r} is in no tool list seen so far; {fields.suggest(pin, names)}"
-            yield Check("routing.pinned", "warn", detail)
 
 
 def _checked(parse: fields.Parser[float]) -> Callable[[str], float]:
@@ -91,44 +48,82 @@ def _checked(parse: fields.Parser[float]) -> Callable[[str], float]:
     return convert
 
 
-def _summary(profile: Profile, days: int, cached_price: float) -> Summary:
-    since = profile.store.clock() - days * DAY_S
-    return ledger.summary(profile.store, since, cached_price=cached_price)
+def _usage(found: Fields) -> Iterator[str]:
+    usage, period = found["usage"], count(found["days"], "day")
+    yield f"Routing mode: {found['mode']}, fallback: {found['fallback']}."
+    yield "Savings are estimates, in tokens at the price of plain input and at Hermes' prices."
+    if models := ", ".join(quote_safe(name, 80) for name in found["unpriced_models"]):
+        yield f"The price of {models} is unknown, so it is left out of the dollar figures."
+        yield "Its cached tokens count as --cached-price, or else 0.1."
+    if not usage["requests"]:
+        yield f"\nNo request was recorded in the last {period}."
+        return
+    requests = count(usage["requests"], "request")
+    yield f"\nTokens in the last {period}, as the provider counted them ({requests}):"
+    yield _figure("plain input", usage["input_tokens"], sign="")
+    yield _figure("read from the cache", usage["cache_read_tokens"], sign="")
+    yield _figure("written to the cache", usage["cache_write_tokens"], sign="")
+    yield _figure("output", usage["output_tokens"], sign="")
+    yield f"  {'cost':24} {_money(usage['cost_usd']):>13}"
+    if uncounted := usage["requests_without_counts"]:
+        yield f"  Left out, as the provider gave no counts: {count(uncounted, 'request')}."
 
 
-def _replay(profile: Profile, summary: Summary, cached_price: float) -> tuple[Replay | None, str]:
-    @functools.cache
-    def toolbox_of(platform: str) -> toolbox.Toolbox | None:
-        from ..hermes.tool_list import tool_entries
-
-        if seen := toolbox.latest(profile.store, platform):
-            return seen
-        if entries := tool_entries(platform):
-            return toolbox.Toolbox.of(entries)
-        return None if platform == "cli" else toolbox_of("cli")
-
-    home = profile.home
-    try:
-        past = list(read_conversations(home, limit=MAX_CONVERSATIONS))
-    except UnreadableFile as error:
-        return None, str(error)
-    past = [each for each in past if each.session_id not in summary.folded_sessions]
-    if not past:
-        return None, "Hermes' history has no unfolded conversation"
-    result = replay(past, toolbox_of, profile.settings().routing, home, cached_price)
-    if not result.conversations:
-        return None, "the tool list is not known yet; send Hermes one message, then run this again"
-    return result, ""
+def _saving(found: Fields) -> Iterator[str]:
+    if not (saving := found["estimated_saving"])["conversations"]:
+        return
+    yield f"Effect of routing on {count(saving['conversations'], 'conversation')} (estimated):"
+    yield _figure("shorter tool list", saving["folding_tokens"])
+    yield _figure("manuals and hints", -saving["note_tokens"])
+    yield _figure("held calls", -saving["held_call_tokens"])
+    yield _figure("cache misses", -saving["lost_cache_tokens"])
+    yield _net("net saved" if saving["net_tokens"] >= 0 else "net lost", saving, "their cost")
+    yield _figure("net, ignoring prices", saving["unweighted_net_tokens"])
+    if found["folding_is_losing"]:
+        yield "  Folding is losing on this install."
 
 
-def _as_json(report: Report) -> dict[str, object]:
-    summary, replayed = report.ledger, report.replay
-    return {
-        "mode": report.settings.mode,
-        "days": report.days,
-        "usage": asdict(summary.usage),
-        "misses": list(map(asdict, summary.misses)),
-        "estimated_saving": asdict(summary.saving),
-        "estimated_replay": asdict(replayed) if replayed else None,
-        "recommendation": asdict(report.advice),
-    }
+def _replay(found: Fields) -> Iterator[str]:
+    if not (replay := found["estimated_replay"]):
+        yield f"No replay: {found['why_no_replay']}."
+        return
+    past = count(replay["conversations"], "earlier conversation")
+    yield f"What narrow would have saved on {past} (estimated):"
+    for each in replay["outcomes"]:
+        extra = count(each["held_requests"], "extra request")
+        yield _net(f"fallback: {each['fallback']}", each, f"input cost; {extra}")
+    if often := replay["often_used"]:
+        yield f"  Cheaper left whole, so worth adding to routing.pinned: {', '.join(often)}."
+
+
+def _misses(found: Fields) -> Iterator[str]:
+    if misses := found["misses"] or (found["estimated_replay"] or {}).get("misses", ()):
+        yield "Router misses (turns that used a tool which can fold and was not predicted):"
+    for each in misses:
+        held = f", held {count(each['held'], 'time')}" if each["held"] else ""
+        sample = f"{each['missed']} of {count(each['turns'], 'turn')}"
+        yield f"  {quote_safe(each['toolset'], 40):24} {sample}{held}"
+
+
+def _advice(found: Fields) -> Iterator[str]:
+    advice = found["recommendation"]
+    lead = "Recommended: mode {mode}, fallback {fallback}" if advice["changes"] else "No change"
+    yield f"{lead.format(**advice)}; {advice['reason']}."
+    yield from (f"  hermes attune set routing.{key} {to}" for key, to in advice["changes"].items())
+    if advice["mode"] == "narrow":
+        yield "Only conversations that begin under narrow are folded."
+
+
+def _net(label: str, net: Fields, whole: str) -> str:
+    detail = f"{net['share']:+.1%} of {whole}; {net['dearer_conversations']} dearer"
+    return f"{_figure(label, net['net_tokens'])}  {_money(net['net_usd'])} ({detail})"
+
+
+def _figure(label: str, tokens: int, sign: str = "+") -> str:
+    return f"  {label:24} {tokens:>{sign}13,}"
+
+
+def _money(usd: float | None) -> str:
+    if usd is None:
+        return "price unknown"
+    return f"{'-' * (usd < 0)}${abs(usd):,.{4 if 0 < abs(usd) < 0.1 else 2}f}"

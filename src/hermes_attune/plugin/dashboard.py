@@ -1,96 +1,80 @@
 """The routes behind the dashboard's tab. Hermes mounts them behind its own authentication."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query
 
-from ..core.labels import STATES
-from ..core.speaker import LOCAL
-from ..hermes.profiles import active_home, home_of
-from ..routing.cost import ledger
+from ..actions import dashboard, rules
+from ..actions.report import report, summary_of
+from ..hermes.profiles import active_home, home_of, profile_at, standalone_context
 from ..services.profile import Profile
-from ..settings.editing import SettingRefused, set_settings
-from ..sources.status import statuses
-from ..store import StoreError, journal
-from ..store.keys import DAY_S
-from ..store.mutes import all_muted, set_muted
+from ..settings.editing import SettingRefused
+from ..store import StoreError
+from ..store.mutes import set_muted
+from ..store.schema import TURN_KINDS
 from ..text.files import UnreadableFile
 
-PAGE_TURNS = 25
-LISTED_CHATS = 50
 SUMMARY_DAYS = 30
 
 router = APIRouter()
-_profile_at = functools.lru_cache(maxsize=16)(Profile.at)
+_profile_at = functools.lru_cache(maxsize=16)(profile_at)
 
 
-def _chosen_profile(profile: str = "") -> Profile:
+def _chosen_profile(profile: str = "") -> Iterator[Profile]:
     home = home_of(profile) if profile else active_home()
     if home is None:
         raise HTTPException(404, "no such profile")
-    return _profile_at(home)
+    try:
+        yield _profile_at(home, standalone_context)
+    except StoreError as error:
+        raise HTTPException(503, str(error)) from None
+    except (SettingRefused, UnreadableFile, OSError, ValueError) as error:
+        raise HTTPException(409, str(error)) from None
 
 
 Chosen = Annotated[Profile, Depends(_chosen_profile)]
+Id = Annotated[str, Body(min_length=1, max_length=300)]
 
 
 @router.get("/overview")
-def overview(profile: Chosen) -> dict[str, Any]:
-    store, settings = profile.store, profile.settings()
-    totals = ledger.summary(store, store.clock() - SUMMARY_DAYS * DAY_S)
-    muted, silenced = all_muted(store), _silenced(profile)
-    chats = dict.fromkeys([(LOCAL, LOCAL), *muted, *journal.speakers(store, LISTED_CHATS)])
-    return {
-        "sources": [
-            {"name": each.name, "state": each.state, "age_s": each.age_s, "error": each.error}
-            for each in statuses(profile)
-        ],
-        "routing_mode": settings.routing.mode,
-        "days": [asdict(day) for day in totals.days],
-        "net_tokens": totals.saving.net_tokens,
-        "misses": [asdict(misses) for misses in totals.misses],
-        "chats": [
-            {"person": person, "chat": chat, "muted": (person, chat) in muted}
-            for person, chat in chats
-        ],
-        "states": [{"name": name, "muted": name in silenced} for name in _states(profile)],
-        "problems": [*map(str, settings.problems), *filter(None, [store.last_error])],
-    }
+def overview(profile: Chosen, ledger: bool = True) -> dict[str, Any]:
+    """The tab leaves out the ledger, which takes longest, and asks `/report` for it."""
+    found = dashboard.overview(profile)
+    if ledger:
+        totals = summary_of(profile, SUMMARY_DAYS)
+        found["days"] = list(map(asdict, totals.days))
+        found["misses"] = list(map(asdict, totals.misses))
+        found["net_tokens"] = totals.saving.net_tokens
+    return found
+
+
+@router.get("/report")
+def savings(profile: Chosen) -> dict[str, Any]:
+    return report(profile)
 
 
 @router.get("/turns")
 def turns(
-    profile: Chosen, before: Annotated[int | None, Query(ge=1, lt=2**62)] = None
+    profile: Chosen,
+    before: Annotated[int | None, Query(ge=1, lt=2**62)] = None,
+    person: str = "",
+    chat: str = "",
+    kind: Annotated[str, Query(pattern=f"^(|{'|'.join(TURN_KINDS)})$")] = "",
+    q: Annotated[str, Query(max_length=200)] = "",
 ) -> dict[str, Any]:
-    entries = journal.page(profile.store, PAGE_TURNS + 1, before)
-    shown = ("signals", "topics", "cues", "dropped", "timings_ms")
-    return {
-        "turns": [
-            {
-                **{name: getattr(entry, name) for name in ("id", "at", "person", "chat", "note")},
-                **{name: entry.details.get(name, {}) for name in shown},
-                "delivered": entry.delivered,
-                "elapsed_ms": entry.details.get("elapsed_ms", 0),
-            }
-            for entry in entries[:PAGE_TURNS]
-        ],
-        "more": len(entries) > PAGE_TURNS,
-    }
+    if bool(person) != bool(chat):
+        raise HTTPException(422, "give both person and chat, or neither")
+    return dashboard.turns(profile, before, (person, chat) if person else (), kind, q)
 
 
 @router.post("/chats")
 def mute_chat(
-    profile: Chosen,
-    person: Annotated[str, Body(min_length=1, max_length=300)],
-    chat: Annotated[str, Body(min_length=1, max_length=300)],
-    muted: Annotated[bool, Body()],
+    profile: Chosen, person: Id, chat: Id, muted: Annotated[bool, Body()]
 ) -> dict[str, bool]:
-    try:
-        set_muted(profile.store, person, chat, muted)
-    except StoreError as error:
-        raise HTTPException(503, str(error)) from None
+    set_muted(profile.store, person, chat, muted)
     return {"muted": muted}
 
 
@@ -98,22 +82,23 @@ def mute_chat(
 def mute_state(
     profile: Chosen, name: Annotated[str, Body()], muted: Annotated[bool, Body()]
 ) -> dict[str, bool]:
-    if name not in _states(profile):
+    if name not in dashboard.states(profile):
         raise HTTPException(404, "no such state")
-    silenced = _silenced(profile) | {name} if muted else _silenced(profile) - {name}
-    changes = {"signals.enabled": True, "signals.disabled": sorted(silenced)}
-    try:
-        set_settings(profile.home / "config.yaml", changes)
-    except (SettingRefused, UnreadableFile, OSError) as error:
-        raise HTTPException(409, str(error)) from None
+    dashboard.mute_state(profile, name, muted)
     return {"muted": muted}
 
 
-def _states(profile: Profile) -> list[str]:
-    return list(dict.fromkeys([*STATES, *profile.settings().signals.custom]))
+@router.post("/rules/{number}/drop")
+def drop_rule(profile: Chosen, number: int) -> dict[str, bool]:
+    rule = next((each for each in rules.list_rules(profile) if each.id == number), None)
+    if rule is None:
+        raise HTTPException(404, "no such rule; it may have been dropped already")
+    rules.drop_rule(profile, rule)
+    return {"dropped": True}
 
 
-def _silenced(profile: Profile) -> set[str]:
-    signals, states = profile.settings().signals, set(_states(profile))
-    everything = not signals.enabled or "all" in signals.disabled
-    return states if everything else states.intersection(signals.disabled)
+@router.post("/sources/{name}/check")
+def check_source(profile: Chosen, name: str) -> dict[str, Any]:
+    if name not in profile.settings().context_sources.by_name():
+        raise HTTPException(404, "no such source")
+    return dashboard.check_source(profile, name)

@@ -1,14 +1,17 @@
 """One row a turn: the note, its causes, and whether it reached the model."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.speaker import Speaker
 from ..core.turn import Turn
 from .records import Store
+from .schema import TURN_KINDS
 
+SEARCHED_TURNS = 2_000
+"""What one call reads at most where no index can help."""
 _COLUMNS = "id, at, turn_id, session_id, person, chat, note, delivered, details"
 
 
@@ -77,23 +80,53 @@ def of_speaker(store: Store, person: str, chat: str, limit: int = 1) -> list[Ent
     return _select(store, "person = ? AND chat = ? ORDER BY id DESC LIMIT ?", person, chat, limit)
 
 
-def page(store: Store, limit: int, before_id: int | None = None) -> list[Entry]:
+def page(store: Store, limit: int) -> list[Entry]:
     """Everyone's turns, newest first."""
-    return _select(store, "id < ? ORDER BY id DESC LIMIT ?", before_id or 2**62, limit)
+    return _select(store, "1 ORDER BY id DESC LIMIT ?", limit)
 
 
-def speakers(store: Store, limit: int) -> list[tuple[str, str]]:
-    """Person and chat of those who wrote most recently."""
-    return store.read(
-        "SELECT person, chat FROM turns WHERE person != '' GROUP BY person, chat"
-        " ORDER BY max(id) DESC LIMIT ?",
-        (limit,),
-    )
+def find(
+    store: Store, limit: int, before: int | None, who: tuple[str, ...], kind: str, words: str
+) -> tuple[list[Entry], int | None]:
+    """Newest first, with the `before` that goes on from there, or None at the end."""
+    ends = store.read("SELECT (SELECT min(id) FROM turns), (SELECT max(id) FROM turns)")
+    if not (ends and ends[0][0]):
+        return [], None
+    before, wanted = min(before or 2**62, ends[0][1] + 1), words.casefold().split()
+    floor = before - SEARCHED_TURNS if wanted or (who and kind) else 0
+    clause = f"{TURN_KINDS.get(kind, 1)} AND {'person = ? AND chat = ?' if who else 1}"
+    clause += " AND id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
+    entries = _select(store, clause, *who, floor, before, -1 if wanted else limit + 1)
+    found = [each for each in entries if all(map(_searchable(each).__contains__, wanted))]
+    if len(found) > limit:
+        return found[:limit], found[limit - 1].id
+    return found, floor if floor > ends[0][0] else None
+
+
+def count(store: Store, kind: str) -> int:
+    return sum(n for (n,) in store.read(f"SELECT count(*) FROM turns WHERE {TURN_KINDS[kind]}"))
+
+
+def speakers(store: Store) -> Iterator[tuple[str, str, str]]:
+    """Each person and chat, with their latest session. It leaps along the index."""
+    query = "SELECT person, chat, session_id FROM turns WHERE {} ORDER BY {} DESC, id DESC LIMIT 1"
+    next_chat = query.format("person = ? AND chat < ?", "chat")
+    next_person = query.format("person < ? AND person > ''", "person DESC, chat")
+    person, chat = "\U0010ffff", ""
+    while rows := store.read(next_chat, (person, chat)) or store.read(next_person, (person,)):
+        person, chat, session_id = rows[0]
+        yield person, chat, session_id
 
 
 def since(store: Store, at: float) -> list[Entry]:
     """Everyone's turns, oldest first."""
     return _select(store, "at >= ? ORDER BY id", at)
+
+
+def _searchable(entry: Entry) -> str:
+    cues = [*entry.details.get("cues", {}).items(), *entry.details.get("dropped", {}).items()]
+    said = (f"{name} {text if isinstance(text, str) else ' '.join(text)}" for name, text in cues)
+    return " ".join([entry.note, *said]).casefold()
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Entry]:

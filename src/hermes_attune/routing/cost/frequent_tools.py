@@ -81,4 +81,4 @@ def _without_routing(
             chars = max(chars, int(requests[-1].chars))
         requests.append(Request(max(0, chars), not sent.read_tokens, calls))
     reads = sum(sent.read_tokens for sent, _ in steps)
-    return requests, Tariff.seen_in(reads, sum(sent.write_tokens for sent, _ in steps))
+    return requests, Tariff().seen(reads, sum(sent.write_tokens for sent, _ in steps))

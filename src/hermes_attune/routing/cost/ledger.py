@@ -1,15 +1,15 @@
-"""The ledger's totals: tokens saved or lost, and how often the router missed."""
+"""The ledger's totals: tokens and money saved or lost, and how often the router missed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from ...store import Store
 from . import records
-from .pricing import CACHED_PRICE
-from .records import Called, Row, Sent
-from .savings import Effect, effects
+from .pricing import Tariff, Tariffs
+from .records import Called
+from .savings import Priced, effects
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Day:
     """YYYY-MM-DD."""
     requests: int
     net_tokens: int
+    net_usd: float | None = None
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,6 @@ class Misses:
     held: int
     """Requests in which one of its calls was held."""
 
-    @property
-    def rate(self) -> float:
-        return self.missed / self.turns if self.turns else 0.0
-
 
 @dataclass(frozen=True)
 class Usage:
@@ -45,6 +42,7 @@ class Usage:
     cache_read_tokens: int
     cache_write_tokens: int
     output_tokens: int
+    cost_usd: float | None
 
 
 @dataclass(frozen=True)
@@ -61,12 +59,9 @@ class Saving:
     net_tokens: int
     """The gain from folding less the three losses. Negative if routing cost more than it saved."""
     unweighted_net_tokens: int
-
-    @property
-    def share(self) -> float:
-        """Of what would have been billed without routing."""
-        without = self.billed_tokens + self.net_tokens
-        return self.net_tokens / without if without > 0 else 0.0
+    share: float
+    """Of what would have been billed without routing."""
+    net_usd: float | None
 
 
 @dataclass(frozen=True)
@@ -78,72 +73,88 @@ class Summary:
     folded_sessions: frozenset[str]
     folding_net_tokens: int
     """The net of the folded conversations alone, without what hints cost in others."""
+    unpriced_models: frozenset[str]
 
 
 def summary(
-    store: Store, since: float, *, cached_price: float = CACHED_PRICE, zone: tzinfo | None = None
+    store: Store,
+    since: float,
+    tariffs: Tariffs = lambda session_id, model: Tariff(),
+    folds: Callable[[str], bool] = lambda tool: True,
+    zone: tzinfo | None = None,
 ) -> Summary:
-    """Days are in `zone`, or in the machine's own."""
+    """Misses are of the tools that `folds`. Days are in `zone`, or in the machine's own."""
     requests = records.requests(store, since)
-    priced = list(effects(requests, cached_price))
+    priced = list(effects(requests, tariffs))
     folded = frozenset(row.session_id for row, sent in requests if sent.saved_chars)
+    by_day = defaultdict(list)
+    for each in priced:
+        by_day[str(datetime.fromtimestamp(each[0].at, zone).date())].append(each)
+    calls = records.calls(store, since)
     return Summary(
-        usage=_usage([sent for _, sent in requests]),
+        usage=Usage(
+            requests=len(requests),
+            requests_without_counts=len(requests) - len(priced),
+            input_tokens=sum(sent.fresh_tokens for _, sent in requests),
+            cache_read_tokens=sum(sent.read_tokens for _, sent in requests),
+            cache_write_tokens=sum(sent.write_tokens for _, sent in requests),
+            output_tokens=sum(sent.output_tokens for _, sent in requests),
+            cost_usd=in_usd((effect.billed, tariff) for _, _, effect, tariff in priced),
+        ),
         saving=_saving(priced),
-        days=_days(priced, zone),
-        misses=_misses(records.calls(store, since)),
+        days=tuple(Day(day, len(each), *_net(each)) for day, each in sorted(by_day.items())),
+        misses=misses_of((row.turn_id, c) for row, c in calls if c.held or folds(c.tool)),
         folded_sessions=folded,
-        folding_net_tokens=round(sum(e.net for row, _, e in priced if row.session_id in folded)),
+        folding_net_tokens=_net([each for each in priced if each[0].session_id in folded])[0],
+        unpriced_models=frozenset(sent.model for _, sent, _, t in priced if t.usd is None),
     )
 
 
-def _usage(requests: Sequence[Sent]) -> Usage:
-    return Usage(
-        requests=len(requests),
-        requests_without_counts=sum(not each.prompt_tokens for each in requests),
-        input_tokens=sum(each.fresh_tokens for each in requests),
-        cache_read_tokens=sum(each.read_tokens for each in requests),
-        cache_write_tokens=sum(each.write_tokens for each in requests),
-        output_tokens=sum(each.output_tokens for each in requests),
-    )
+def in_usd(amounts: Iterable[tuple[float, Tariff]]) -> float | None:
+    """The sum of those that have a price. None if none has."""
+    known = [tokens * tariff.usd for tokens, tariff in amounts if tariff.usd is not None]
+    return round(sum(known), 6) if known else None
 
 
-def _saving(priced: Iterable[tuple[Row, Sent, Effect]]) -> Saving:
-    changed: list[Effect] = []
+def _net(priced: Sequence[Priced]) -> tuple[int, float | None]:
+    nets = [(effect.net, tariff) for _, _, effect, tariff in priced]
+    return round(sum(net for net, _ in nets)), in_usd(nets)
+
+
+def _saving(priced: Iterable[Priced]) -> Saving:
+    changed = [p for p in priced if p[1].saved_chars or p[1].added_chars or p[2].cache]
     by_conversation: defaultdict[str, float] = defaultdict(float)
-    for row, sent, effect in priced:
-        if sent.saved_chars or sent.added_chars or effect.cache:
-            changed.append(effect)
-            by_conversation[row.session_id] += effect.net
+    for row, _, effect, _ in changed:
+        by_conversation[row.session_id] += effect.net
+
+    def total(part: str) -> int:
+        return round(float(sum(getattr(effect, part) for _, _, effect, _ in changed)))
+
+    (net, net_usd), billed = _net(changed), total("billed")
     return Saving(
         conversations=len(by_conversation),
-        dearer_conversations=sum(net < 0 for net in by_conversation.values()),
-        billed_tokens=round(sum(each.billed for each in changed)),
-        folding_tokens=round(sum(each.folding for each in changed)),
-        note_tokens=round(sum(each.notes for each in changed)),
-        held_call_tokens=round(sum(each.holds for each in changed)),
-        lost_cache_tokens=round(sum(each.cache for each in changed)),
-        net_tokens=round(sum(by_conversation.values())),
-        unweighted_net_tokens=round(sum(each.raw for each in changed)),
+        dearer_conversations=sum(each < 0 for each in by_conversation.values()),
+        billed_tokens=billed,
+        folding_tokens=total("folding"),
+        note_tokens=total("notes"),
+        held_call_tokens=total("holds"),
+        lost_cache_tokens=total("cache"),
+        net_tokens=net,
+        unweighted_net_tokens=total("raw"),
+        share=net / (billed + net) if billed + net > 0 else 0.0,
+        net_usd=net_usd,
     )
 
 
-def _days(priced: Iterable[tuple[Row, Sent, Effect]], zone: tzinfo | None) -> tuple[Day, ...]:
-    nets = defaultdict(list)
-    for row, _, effect in priced:
-        nets[datetime.fromtimestamp(row.at, zone).date()].append(effect.net)
-    return tuple(Day(str(day), len(nets[day]), round(sum(nets[day]))) for day in sorted(nets))
-
-
-def _misses(calls: Iterable[tuple[Row, Called]]) -> tuple[Misses, ...]:
+def misses_of(calls: Iterable[tuple[str, Called]]) -> tuple[Misses, ...]:
+    """Each call comes with its turn's id."""
     predicted: dict[tuple[str, str], bool] = {}
     holds = set()
-    for row, call in calls:
+    for turn, call in calls:
         if call.held:
-            holds.add((call.toolset, row.turn_id, call.step))
+            holds.add((call.toolset, turn, call.step))
         elif call.judged:
-            key = call.toolset, row.turn_id
-            predicted[key] = predicted.get(key, False) or call.predicted
+            predicted[call.toolset, turn] = predicted.get((call.toolset, turn)) or call.predicted
     turns = Counter(toolset for toolset, _ in predicted)
     missed = Counter(toolset for (toolset, _), hit in predicted.items() if not hit)
     held = Counter(toolset for toolset, _, _ in holds)

@@ -1,17 +1,12 @@
 """What a conversation would cost with some tools folded. A simulation, in characters."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from ..fold.folding import Fold
 from ..fold.holding import with_companions
 
 CHARS_PER_TOKEN = 4
-CACHE_LIFE_S = 300
-# Prices are multiples of the price of a plain input token.
-CACHED_PRICE = 0.1
-CACHE_WRITE_PRICE = 1.25
-OUTPUT_PRICE = 5.0
 
 _HELD_CALL_CHARS = 200
 _HELD_FRAME_CHARS = 280
@@ -20,14 +15,26 @@ _NOTE_FRAME_CHARS = 150
 
 @dataclass(frozen=True)
 class Tariff:
-    cached: float = 1.0
-    fresh: float = 1.0
-    output: float = OUTPUT_PRICE
+    """Multiples of a plain input token's price. The defaults stand in for an unknown model."""
 
-    @classmethod
-    def seen_in(cls, reads: float, writes: float, cached_price: float = CACHED_PRICE) -> "Tariff":
-        """The tariff of a provider that reported so many cache reads and writes."""
-        return cls(cached_price if reads or writes else 1.0, CACHE_WRITE_PRICE if writes else 1.0)
+    cached: float = 0.1
+    fresh: float = 1.25
+    output: float = 5.0
+    life_s: float = 300
+    usd: float | None = None
+    """For a plain input token."""
+    cache_priced: bool = False
+
+    def seen(self, reads: float, writes: float) -> "Tariff":
+        """As it applies where the provider reported so many cache reads and writes."""
+        if not (reads or writes):
+            return replace(self, cached=1.0, fresh=1.0)
+        usd = self.usd if self.cache_priced else None
+        return replace(self, fresh=self.fresh if writes else 1.0, usd=usd)
+
+
+Tariffs = Callable[[str, str], Tariff]
+"""By session id and model."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.speaker import Speaker
 from ...store import Store, keys
@@ -66,8 +66,7 @@ class Called:
     """The call was held, so this is no use of the tool."""
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     at: float
     session_id: str
     turn_id: str

@@ -1,7 +1,6 @@
 """What `narrow` would have done to the conversations in Hermes' history. All of it an estimate."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,10 +8,11 @@ from ...formats.state_db import Conversation
 from ...settings.routing import RoutingSettings
 from ..fold import plan as plans
 from ..fold.toolbox import Toolbox, group_of, was_predicted
-from ..predict.prediction import Prediction, predict
+from ..predict.prediction import predict
 from .frequent_tools import Past, cheaper_whole
-from .ledger import Misses
-from .pricing import CACHE_LIFE_S, CHARS_PER_TOKEN, Request, Tariff, price, sizes_of
+from .ledger import Misses, in_usd, misses_of
+from .pricing import CHARS_PER_TOKEN, Bill, Request, Tariffs, price, sizes_of
+from .records import Called
 
 MAX_CONVERSATIONS = 500
 FALLBACKS = ("full_surface", "fold")
@@ -28,6 +28,7 @@ class Outcome:
     """Of the input cost with the full list."""
     dearer_conversations: int
     held_requests: int
+    net_usd: float | None
 
 
 @dataclass(frozen=True)
@@ -37,99 +38,60 @@ class Replay:
     misses: tuple[Misses, ...]
     often_used: tuple[str, ...]
     """Tools that would have been cheaper left whole."""
-
-
-@dataclass(frozen=True)
-class _Case:
-    toolbox: Toolbox
-    opening: Prediction | None
-    requests: list[Request]
-    tariff: Tariff
+    unpriced_models: tuple[str, ...]
 
 
 def replay(
-    conversations: Iterable[Conversation],
-    toolbox_of: Callable[[str], Toolbox | None],
+    conversations: Iterable[tuple[Conversation, Toolbox]],
     settings: RoutingSettings,
     home: Path,
-    cached_price: float,
+    tariffs: Tariffs,
 ) -> Replay:
-    """`toolbox_of` gives a platform's tool list. Conversations without one are left out."""
-    cases: list[_Case] = []
-    turns: Counter[str] = Counter()
-    missed: Counter[str] = Counter()
-    for conversation in conversations:
-        if (toolbox := toolbox_of(conversation.platform)) is None:
-            continue
-        predictions = _predictions(conversation, toolbox, home)
-        for exchange, prediction in zip(conversation.exchanges, predictions, strict=True):
+    pasts, calls, unpriced = [], [], set()
+    bills: dict[str, list[Bill]] = {fallback: [] for fallback in FALLBACKS}
+    for conversation, toolbox in conversations:
+        session, exchanges = conversation.session, conversation.exchanges
+        model, foldable = session.get("model") or "", toolbox.folds_except(settings.pinned)
+        counts = (session.get(f"cache_{way}_tokens") or 0 for way in ("read", "write"))
+        tariff = tariffs(conversation.session_id, model).seen(*counts)
+        if tariff.usd is None:
+            unpriced.add(model)
+        predictions = [
+            predict(each.typed, exchanges[:position], home=home, tools=toolbox.tools)
+            if each.typed
+            else None
+            for position, each in enumerate(exchanges)
+        ]
+        requests, last_at = [], float("-inf")
+        for exchange, prediction in zip(exchanges, predictions, strict=True):
+            turn = f"{len(pasts)}:{len(requests)}"
+            expected = plans.expected_tools(prediction, toolbox, settings) if prediction else []
+            for step in exchange.steps:
+                chars = len(session.get("system_prompt") or "") + step.context_chars
+                names = [toolbox.listed_name(name) for name in step.tools]
+                requests.append(Request(chars, step.at - last_at > tariff.life_s, names, expected))
+                last_at, expected = step.at, []
             if prediction:
-                used = set(map(group_of, exchange.tools))
-                named = prediction.toolsets, prediction.tools
-                turns.update(used)
-                missed.update(
-                    used - {group_of(n) for n in exchange.tools if was_predicted(n, *named)}
-                )
-        requests = _requests(conversation, predictions, toolbox, settings)
-        cases.append(_Case(toolbox, predictions[0], requests, _tariff(conversation, cached_price)))
-    return Replay(
-        conversations=len(cases),
-        outcomes=tuple(_outcome(cases, replace(settings, fallback=each)) for each in FALLBACKS),
-        misses=tuple(Misses(name, count, missed[name], 0) for name, count in turns.most_common()),
-        often_used=_often_used(cases, settings),
+                for name in foldable.keys() & map(toolbox.listed_name, exchange.tools):
+                    hit = was_predicted(name, prediction.toolsets, prediction.tools)
+                    calls.append((turn, Called(name, group_of(name), judged=True, predicted=hit)))
+        pasts.append(Past(requests, tariff, toolbox.chars, sizes_of(foldable)))
+        for fallback, found in bills.items():
+            plan = plans.choose(predictions[0], toolbox, replace(settings, fallback=fallback))
+            found.append(price(requests, toolbox.chars, sizes_of(plan.folds(toolbox)), tariff))
+    outcomes = tuple(_outcome(fallback, pasts, found) for fallback, found in bills.items())
+    often_used = tuple(cheaper_whole(pasts))
+    return Replay(len(pasts), outcomes, misses_of(calls), often_used, tuple(sorted(unpriced)))
+
+
+def _outcome(fallback: str, pasts: Sequence[Past], bills: Sequence[Bill]) -> Outcome:
+    full = [price(each.requests, each.list_chars, {}, each.tariff).cost for each in pasts]
+    nets = [(whole - bill.cost) / CHARS_PER_TOKEN for whole, bill in zip(full, bills, strict=True)]
+    return Outcome(
+        fallback,
+        net_tokens=round(sum(nets)),
+        share=sum(nets) * CHARS_PER_TOKEN / (sum(full) or 1),
+        dearer_conversations=sum(net < 0 for net in nets),
+        held_requests=sum(bill.holds for bill in bills),
+        net_usd=in_usd(zip(nets, (each.tariff for each in pasts), strict=True)),
     )
-
-
-def _predictions(
-    conversation: Conversation, toolbox: Toolbox, home: Path
-) -> list[Prediction | None]:
-    return [
-        predict(each.typed, conversation.exchanges[:position], home=home, tools=toolbox.tools)
-        if each.typed
-        else None
-        for position, each in enumerate(conversation.exchanges)
-    ]
-
-
-def _requests(
-    conversation: Conversation,
-    predictions: list[Prediction | None],
-    toolbox: Toolbox,
-    settings: RoutingSettings,
-) -> list[Request]:
-    requests = []
-    last_at = float("-inf")
-    for exchange, prediction in zip(conversation.exchanges, predictions, strict=True):
-        expected = plans.expected_tools(prediction, toolbox, settings) if prediction else []
-        for step in exchange.steps:
-            chars = len(conversation.session.get("system_prompt") or "") + step.context_chars
-            calls = [toolbox.listed_name(name) for name in step.tools]
-            requests.append(Request(chars, step.at - last_at > CACHE_LIFE_S, calls, expected))
-            last_at, expected = step.at, []
-    return requests
-
-
-def _tariff(conversation: Conversation, cached_price: float) -> Tariff:
-    reads, writes = (conversation.session.get(f"cache_{way}_tokens") for way in ("read", "write"))
-    return Tariff.seen_in(reads or 0, writes or 0, cached_price)
-
-
-def _outcome(cases: list[_Case], settings: RoutingSettings) -> Outcome:
-    full = net = 0.0
-    dearer = holds = 0
-    for case in cases:
-        folds = plans.choose(case.opening, case.toolbox, settings).folds(case.toolbox)
-        whole = price(case.requests, case.toolbox.chars, {}, case.tariff)
-        folded = price(case.requests, case.toolbox.chars, sizes_of(folds), case.tariff)
-        full, net = full + whole.cost, net + whole.cost - folded.cost
-        dearer, holds = dearer + (folded.cost > whole.cost), holds + folded.holds
-    share = net / full if full else 0.0
-    return Outcome(settings.fallback, round(net / CHARS_PER_TOKEN), share, dearer, holds)
-
-
-def _often_used(cases: list[_Case], settings: RoutingSettings) -> tuple[str, ...]:
-    def as_past(case: _Case) -> Past:
-        foldable = sizes_of(case.toolbox.folds_except(settings.pinned))
-        return Past(case.requests, case.tariff, case.toolbox.chars, foldable)
-
-    return tuple(cheaper_whole(list(map(as_past, cases))))

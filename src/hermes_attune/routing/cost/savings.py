@@ -4,12 +4,13 @@ The bill is the provider's own count. The other side was never sent, so it is an
 sizes in characters, at the rate of characters to tokens that this model's counts have shown.
 """
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from .pricing import CACHE_LIFE_S, CHARS_PER_TOKEN, Tariff
+from .pricing import CHARS_PER_TOKEN, Tariff, Tariffs
 from .records import Row, Sent
 
 # Outside this range the request held an image, or the provider's count is not of tokens.
@@ -34,22 +35,26 @@ class Effect:
         return self.folding - self.notes - self.holds - self.cache
 
 
-def effects(
-    requests: Sequence[tuple[Row, Sent]], cached_price: float
-) -> Iterator[tuple[Row, Sent, Effect]]:
+Priced = tuple[Row, Sent, Effect, Tariff]
+
+
+def effects(requests: Sequence[tuple[Row, Sent]], tariffs: Tariffs) -> Iterator[Priced]:
     """For each request that has token counts."""
     counted = [(row, sent) for row, sent in requests if sent.prompt_tokens]
     rates = _tokens_per_char([sent for _, sent in counted])
     caching = {sent.model for _, sent in counted if sent.read_tokens or sent.write_tokens}
     before: dict[tuple[str, bool], tuple[Row, Sent]] = {}
     same_list: dict[tuple[str, str], tuple[Row, Sent]] = {}
+    seen = functools.cache(Tariff.seen)
     for row, sent in counted:
-        tariff = Tariff.seen_in(sent.model in caching, sent.write_tokens, cached_price)
+        listed = tariffs(row.session_id, sent.model)
+        tariff = seen(listed, sent.model in caching, bool(sent.write_tokens))
         rate = rates.get(sent.model, 1 / CHARS_PER_TOKEN)
         earlier = before.get((row.session_id, sent.fork)) or before.get((row.session_id, False))
         neighbour = same_list.get((sent.model, sent.full_list))
-        lost = _lost_from_cache(row, sent, earlier, neighbour, rate)
-        yield row, sent, _effect(sent, earlier[1] if earlier else Sent(), lost, rate, tariff)
+        lost = _lost_from_cache(row, sent, earlier, neighbour, rate, tariff.life_s)
+        effect = _effect(sent, earlier[1] if earlier else Sent(), lost, rate, tariff)
+        yield row, sent, effect, tariff
         before[row.session_id, sent.fork] = same_list[sent.model, sent.full_list] = row, sent
 
 
@@ -90,12 +95,13 @@ def _lost_from_cache(
     earlier: tuple[Row, Sent] | None,
     neighbour: tuple[Row, Sent] | None,
     rate: float,
+    life_s: float,
 ) -> float:
     """Tokens that missed the cache only because another request had folded the list otherwise."""
 
     def displaced(other: tuple[Row, Sent]) -> bool:
         alike = (other[1].model, other[1].full_list) == (sent.model, sent.full_list)
-        recent = 0 <= row.at - other[0].at <= CACHE_LIFE_S
+        recent = 0 <= row.at - other[0].at <= life_s
         return alike and recent and other[1].sent_list != sent.sent_list
 
     if earlier and displaced(earlier):
