@@ -100,7 +100,9 @@ def _replay(
     return None, "the tool list is not known yet; send Hermes one message, then try again"
 
 
-def _recommend(summary: Summary, replay: Replay | None, settings: RoutingSettings) -> Recommendation:
+def _recommend(
+    summary: Summary, replay: Replay | None, settings: RoutingSettings
+) -> Recommendation:
     """What folding really did counts for more than what it might have done."""
     folded = len(summary.folded_sessions)
     replayed = replay.conversations if replay else 0

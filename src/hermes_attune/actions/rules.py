@@ -77,7 +77,7 @@ def answer(profile: Profile, speaker: Speaker, written: str, command: str = "/at
         return _listing(profile, speaker, command)
     if verb == "add":
         rule, old = add_rule(profile, speaker, rest, folder)
-        return f"{wording.kept(rule, old, command)}\nIt is {_effect(profile, rule)}."
+        return f"{wording.kept(rule, old, command)}\nIt is {effect_of(profile, rule)}."
     if verb == "drop" and names:
         rules = [_numbered(profile, speaker, name, command) for name in names]
         table.put(profile.store, None, rules)
@@ -112,7 +112,7 @@ def describe_rules(profile: Profile, entry: journal.Entry) -> list[str]:
 
 def _listing(profile: Profile, speaker: Speaker, command: str) -> str:
     lines = [
-        f"{each.id}. {wording.for_person(each)} - {exact(each.where)}; {_effect(profile, each)}"
+        f"{each.id}. {wording.for_person(each)} - {exact(each.where)}; {effect_of(profile, each)}"
         for each in list_rules(profile, speaker)
     ] or ['You have no rules here. State one in a message, such as "never push without asking".']
     if profile.store.last_error:
@@ -124,7 +124,7 @@ def _listing(profile: Profile, speaker: Speaker, command: str) -> str:
     return "\n".join([*lines, f"To change them: {command} {USAGE}"])
 
 
-def _effect(profile: Profile, rule: Rule) -> str:
+def effect_of(profile: Profile, rule: Rule) -> str:
     if profile.settings().rules.enforce != "hold":
         return "only repeated to the model, as rules.enforce is remind"
     return wording.checking(rule)

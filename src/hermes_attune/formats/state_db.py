@@ -87,6 +87,29 @@ def last_reply_at(home: Path, session_id: str) -> float:
     return 0.0
 
 
+def names_in(home: Path, sessions: list[str]) -> dict[str, dict[str, str]]:
+    """What the platforms call these sessions' `people` and `chats`, by our ids for them."""
+    names: dict[str, dict[str, str]] = {"people": {}, "chats": {}}
+    query = "SELECT origin_json FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
+    with suppress(sqlite3.Error), closing(open_history(home / "state.db", 2)) as database:
+        for (stored,) in database.execute(f"{query} ORDER BY started_at", [json.dumps(sessions)]):
+            origin = _decoded(stored or "")
+            for kind, key in (("people", "user"), ("chats", "chat")):
+                if isinstance(origin, dict) and (name := origin.get(f"{key}_name")):
+                    names[kind][f"{origin.get('platform')}:{origin.get(f'{key}_id')}"] = str(name)
+    return names
+
+
+def billing_routes(home: Path) -> dict[tuple[str, str], tuple[str, str]]:
+    """Provider and address, by session and model."""
+    query = "SELECT {}, model, billing_provider, ifnull(billing_base_url, '') FROM {}"
+    query += " WHERE billing_provider != ''"
+    both = query.format("id", "sessions"), query.format("session_id", "session_model_usage")
+    with suppress(sqlite3.Error), closing(open_history(home / "state.db", 2)) as database:
+        return {row[:2]: row[2:] for row in database.execute(" UNION ALL ".join(both))}
+    return {}
+
+
 def lineage_of(home: Path, session_id: str) -> Lineage:
     # Newer Hermes also names as parent the conversation that `/new` ended.
     parent = "CASE WHEN instr(model_config, '\"_reset_from\"') THEN NULL ELSE parent_session_id END"

@@ -135,6 +135,16 @@ def get_profile_dir(name: str) -> Path | None:
     return None
 
 
+@_borrow(_PROFILES, "hermes_constants")
+def set_hermes_home_override(home: Path) -> object:
+    return None
+
+
+@_borrow("money in `report` and the dashboard", "agent.usage_pricing")
+def get_pricing_entry(model: str, provider: str, base_url: str) -> Any:
+    return None
+
+
 @_borrow(_SECRETS, "agent.secret_scope")
 def get_secret(name: str) -> str | None:
     return None

@@ -22,7 +22,7 @@ def tariffs_of(home: Path, cached_price: float | None = None) -> Tariffs:
     hourly = hermes_setting(home, "prompt_caching", "cache_ttl") in ("1h", "auto")
 
     @functools.cache
-    def tariff(model: str, provider: str = "", address: str = "") -> Tariff:
+    def tariff(model: str, provider: str, address: str) -> Tariff:
         found = _listed(model, provider, address) if model else Tariff()
         if hourly and "claude" in model.lower():
             found = replace(found, fresh=_HOUR_WRITE_PRICE, life_s=3_600)
@@ -33,7 +33,7 @@ def tariffs_of(home: Path, cached_price: float | None = None) -> Tariffs:
         return replace(found, cached=cached_price, cache_priced=True)
 
     return lambda session, model: tariff(
-        model, *routes.get((session, model)) or by_model.get(model, ())
+        model, *routes.get((session, model)) or by_model.get(model, ("", ""))
     )
 
 

@@ -35,12 +35,12 @@ def standalone_profile() -> Profile:
     if importlib.util.find_spec("hermes_cli") is None:
         return Profile.at(home)
     os.environ["HERMES_HOME"] = str(home)
-    profile = profile_at(home, _standalone_context)
+    profile = profile_at(home, standalone_context)
     return replace(profile, host=replace(profile.host, secrets=None))  # Hermes has loaded none
 
 
 @functools.cache
-def _standalone_context() -> Any:
+def standalone_context() -> Any:
     compat.load_hermes_dotenv()
     compat.discover_plugins()  # search providers are plugins too
     manifest = compat.manifest_class()(name="attune")

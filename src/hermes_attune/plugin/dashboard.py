@@ -9,6 +9,7 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query
 
 from ..actions import dashboard, rules
 from ..actions.report import report, summary_of
+from ..hermes import compat
 from ..hermes.profiles import active_home, home_of, profile_at, standalone_context
 from ..services.profile import Profile
 from ..settings.editing import SettingRefused
@@ -53,6 +54,7 @@ def overview(profile: Chosen, ledger: bool = True) -> dict[str, Any]:
 
 @router.get("/report")
 def savings(profile: Chosen) -> dict[str, Any]:
+    compat.set_hermes_home_override(profile.home)  # it ends with this request's context
     return report(profile)
 
 

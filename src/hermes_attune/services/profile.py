@@ -43,16 +43,16 @@ def configured_timezone(home: Path) -> str:
     """Hermes' own clock caches one zone a process, so it would be wrong for a second profile."""
     if chosen := os.environ.get("HERMES_TIMEZONE", "").strip():
         return chosen
-    return _hermes_setting(home, "timezone")
+    return hermes_setting(home, "timezone")
 
 
 def _hermes_uses_wal(home: Path) -> bool:
     """Some mounts, such as a Mac's folder in a container, accept WAL and then corrupt it."""
-    chosen = _hermes_setting(home, "database", "journal_mode").lower()
+    chosen = hermes_setting(home, "database", "journal_mode").lower()
     return chosen != "delete" and journal_mode_of(home) in ("", "wal")
 
 
-def _hermes_setting(home: Path, *keys: str) -> str:
+def hermes_setting(home: Path, *keys: str) -> str:
     path = home / "config.yaml"
     try:
         return str(dig(_config_at(path, path.stat().st_mtime_ns), *keys) or "").strip()

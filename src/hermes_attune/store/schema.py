@@ -2,6 +2,14 @@
 
 import sqlite3
 
+# Format 2 indexes these, and SQLite uses an index only for the very same condition.
+TURN_KINDS = {
+    "noted": "note != ''",
+    "persists": """instr(details, '"nudge:persists"')""",
+    "markers": """details GLOB '*"items":*"marker [0-9]*'""",
+    "failed": """instr(details, '":"failed: ')""",
+}
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         """CREATE TABLE turns (
@@ -58,6 +66,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             ended_at REAL
         )""",
         "CREATE INDEX rules_by_person ON rules (person)",
+        *(f"CREATE INDEX turns_{k} ON turns (id) WHERE {test}" for k, test in TURN_KINDS.items()),
     ),
 )
 

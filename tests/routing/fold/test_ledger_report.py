@@ -157,7 +157,7 @@ def test_report_replays_history_and_recommends_narrow(hermes, home, known_tools,
     assert report["estimated_replay"]["outcomes"][1]["net_tokens"] == round(6 * 2 * saved_tokens)
     assert report["recommendation"]["mode"] == "narrow"
     _, text = command("report")
-    assert "6 earlier conversations (estimated)" in text and "6 of 6 turns" in text
+    assert "6 earlier conversations (estimated)" in text and "misses" not in text
     assert "hermes attune set routing.mode narrow" in text
     assert (home / "state.db").read_bytes() == before
 
@@ -167,6 +167,7 @@ def test_report_advises_against_folding_that_would_lose(hermes, home, known_tool
     report = json.loads(command("report", "--json")[1])
     assert report["estimated_replay"]["outcomes"][1]["dearer_conversations"] == 6
     assert report["estimated_replay"]["often_used"] == ["todo"]
+    assert "6 of 6 turns" in command("report")[1]
     assert report["recommendation"]["mode"] == "observe"
 
 

@@ -47,7 +47,8 @@ def replay(
     home: Path,
     tariffs: Tariffs,
 ) -> Replay:
-    pasts, calls, unpriced = [], [], set()
+    pasts: list[Past] = []
+    calls, unpriced = [], set()
     bills: dict[str, list[Bill]] = {fallback: [] for fallback in FALLBACKS}
     for conversation, toolbox in conversations:
         session, exchanges = conversation.session, conversation.exchanges
@@ -62,7 +63,8 @@ def replay(
             else None
             for position, each in enumerate(exchanges)
         ]
-        requests, last_at = [], float("-inf")
+        requests: list[Request] = []
+        last_at = float("-inf")
         for exchange, prediction in zip(exchanges, predictions, strict=True):
             turn = f"{len(pasts)}:{len(requests)}"
             expected = plans.expected_tools(prediction, toolbox, settings) if prediction else []
