@@ -37,8 +37,9 @@ def add_rule(
     if not 0 < len(quote) <= MAX_QUOTE_CHARS:
         raise ValueError(f"a rule has 1 to {MAX_QUOTE_CHARS} characters, and this has {len(quote)}")
     folder = "" if any(each.everywhere for each in statements_in(quote)) else folder
-    new = keeping.placed(Rule(quote, said_at=time.time()), "lasting", speaker, folder)
-    rules = keeping.in_folder(list_rules(profile, speaker), folder)
+    within = keeping.repository_of(folder)
+    new = keeping.placed(Rule(quote, said_at=time.time()), "lasting", speaker, within)
+    rules = [each for each in list_rules(profile, speaker) if each.repository in ("", within)]
     if twin := keeping.repeated(new, rules):
         return twin, []
     old = keeping.replaced(new, rules)
@@ -57,8 +58,8 @@ def rescope_rule(profile: Profile, speaker: Speaker, rule: Rule, reach: str, fol
     rule = replace(rule, said_at=time.time())  # or one for a task might expire at once
     if reach == "task" and not rule.session_id:
         raise ValueError("you have no conversation here yet")
-    folder = folder if reach == "repository" else ""
-    new = keeping.placed(rule, "task" if reach == "task" else "lasting", speaker, folder)
+    within = keeping.repository_of(folder) if reach == "repository" else ""
+    new = keeping.placed(rule, "task" if reach == "task" else "lasting", speaker, within)
     if reach == "repository" and not new.repository:
         raise ValueError("that needs a one-to-one chat, and Hermes working in a git repository")
     if reach != "task":

@@ -11,6 +11,9 @@ from .grammar import framing_words
 from .noticing import Statement, says
 from .rule import Rule, Scope
 
+_COMPARED_CHARS = 1_000
+_rule_says = lru_cache(maxsize=512)(says)
+
 
 def repository_of(folder: str) -> str:
     """A linked worktree inside a repository counts as that repository."""
@@ -19,14 +22,14 @@ def repository_of(folder: str) -> str:
     return str(min(marks, key=Path.is_file).parent) if folder and marks else ""
 
 
-def placed(rule: Rule, scope: Scope, speaker: Speaker, folder: str) -> Rule:
+def placed(rule: Rule, scope: Scope, speaker: Speaker, repository: str) -> Rule:
     """The rule as this speaker's, with the longest reach that `scope` and the chat allow."""
     if scope == "lasting" and not speaker.learns:
         scope = "task"
     if speaker.shared and not speaker.person:
         scope = "turn"  # the next message may be anybody's
     private = scope == "lasting" and speaker.direct
-    chat, repository = ("", repository_of(folder)) if private else (speaker.chat, "")
+    chat, repository = ("", repository) if private else (speaker.chat, "")
     return replace(rule, scope=scope, person=speaker.person, chat=chat, repository=repository)
 
 
@@ -34,13 +37,6 @@ def visible(rules: Iterable[Rule], speaker: Speaker) -> list[Rule]:
     """Of a person's rules, those that may be shown in this chat."""
     here = (speaker.chat, "") if speaker.direct else (speaker.chat,)
     return [each for each in rules if each.chat in here and not each.ended_in]
-
-
-def in_folder(rules: Sequence[Rule], folder: str) -> list[Rule]:
-    if not any(each.repository for each in rules):
-        return list(rules)
-    here = ("", repository_of(folder))
-    return [each for each in rules if each.repository in here]
 
 
 @lru_cache(maxsize=32)
@@ -86,7 +82,7 @@ def taken_back(statement: Statement, rules: Sequence[Rule]) -> list[Rule]:
 
 def released(words: str, rules: Sequence[Rule]) -> list[Rule]:
     """Those that were to hold until the person said so, if these words say so."""
-    waiting = [each for each in rules if each.scope == "task" and says("until", each.quote)]
+    waiting = [each for each in rules if each.scope == "task" and _rule_says("until", each.quote)]
     if not waiting or not says("go", words):
         return []
     from .checking.constraints import permits
@@ -96,7 +92,7 @@ def released(words: str, rules: Sequence[Rule]) -> list[Rule]:
 
 def shared_words(words: str, rules: Iterable[Rule]) -> dict[Rule, int]:
     """How much each rule has in common with the words."""
-    subject = _subject.__wrapped__(words)  # only rules are worth caching
+    subject = _subject.__wrapped__(words[:_COMPARED_CHARS])  # only rules are worth caching
     return {each: len(subject & _subject(each.quote)) for each in rules}
 
 

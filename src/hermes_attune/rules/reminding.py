@@ -1,6 +1,7 @@
 """Choosing the rules to send again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 from ..services.context import TurnContext
 from ..services.state import TurnState
@@ -13,11 +14,15 @@ from .mid_turn import RuleReminder
 from .rule import MAX_QUOTE_CHARS, Rule
 
 _LEAST_ROOM_CHARS = 500
+_as_sent = lru_cache(maxsize=512)(exact)
 
 
-def missing_from(texts: Iterable[str], rules: Sequence[Rule], state: TurnState) -> list[Rule]:
-    """Those whose words are neither in the texts nor in what was added after a compaction."""
-    return absent("\n".join([*texts, *state.part(RuleReminder).added.values()]), rules)
+def missing_from(context: TurnContext, rules: Sequence[Rule]) -> list[Rule]:
+    """Those whose words are in no note or message. The cheapest place is searched first."""
+    transcript = context.transcript
+    missing = absent("\n".join([context.typed, *transcript.notes]), rules)
+    missing = missing and absent("\n".join([each.text for each in transcript]), missing)
+    return missing and absent("\n".join(context.state.part(RuleReminder).added.values()), missing)
 
 
 def absent(text: str, rules: Sequence[Rule]) -> list[Rule]:
@@ -25,7 +30,7 @@ def absent(text: str, rules: Sequence[Rule]) -> list[Rule]:
         each
         for each in rules
         if not all(part in text for part in each.quote.split("…"))  # where a secret was masked
-        and exact(each.quote, MAX_QUOTE_CHARS) not in text
+        and _as_sent(each.quote, MAX_QUOTE_CHARS) not in text
     ]
 
 
@@ -36,7 +41,7 @@ def choose(rules: Sequence[Rule], active: ActiveRules, state: TurnState) -> tupl
     budget = state.settings.budget_chars
     room = max(budget // 2, min(budget, _LEAST_ROOM_CHARS)) - len(wrap([wording.HEADING]))
     # A subagent's own task says more about what it needs than its parent's message does.
-    words = state.turn.text[:2_000] if state.speaker.automated else active.words
+    words = state.turn.text if state.speaker.automated else active.words
     shared = shared_words(words, rules)
     lines = {}
     for rule in sorted(rules, key=lambda each: (-shared[each], each.reach, -each.said_at)):

@@ -9,6 +9,7 @@ from ..text.own_words import HEAD_CHARS, own_words
 from . import keeping, table, undoing, wording
 from .active import ActiveRules, Inherited
 from .noticing import Statement, statements_in
+from .reminding import choose, in_question, missing_from
 from .rule import Rule
 
 
@@ -24,8 +25,7 @@ def apply_rules(context: TurnContext) -> Contribution | None:
     ledger = _Ledger(context)
     ledger.take(active.words, context.turn.text, context.turn.now, save=True)
     active.rules, inherited.active = keeping.not_overridden(tuple(ledger.rules)), active
-    if ledger.remembers:
-        undoing.remember_turn(context)
+    undoing.remember_turn(context, ledger.changed)
     if active.rules and context.transcript:
         active.reply = context.transcript[-1].reply
     return _send(context, active, ledger.result)
@@ -37,9 +37,15 @@ class _Ledger:
     def __init__(self, context: TurnContext) -> None:
         self._context, self.result = context, Contribution()
         turn, speaker = context.turn, context.speaker
+        self._conversation = context.state.session.part(undoing.Conversation)
         self._stored = self._load()
-        self.remembers = bool(self._stored)
-        self.rules = keeping.in_folder(keeping.visible(self._stored, speaker), turn.cwd)
+        own = f"{turn.session_id} "
+        self.changed = any(own in each.said_in or own in each.ended_in for each in self._stored)
+        """A message of this conversation has made or ended a stored rule."""
+        visible = keeping.visible(self._stored, speaker)
+        self.rules = [
+            each for each in visible if not each.repository or each.repository == self._repository()
+        ]
         # A program that calls the library need not have shown us the earlier turns.
         if not turn.turn_id and not speaker.shared:
             for each in context.transcript:
@@ -47,26 +53,32 @@ class _Ledger:
 
     def take(self, words: str, text: str, now: float, *, save: bool) -> None:
         turn, speaker = self._context.turn, self._context.speaker
-        statements = statements_in(words)
-        if not statements and not self.rules:
+        statements, released = statements_in(words), keeping.released(words, self.rules)
+        if not statements and not released:
             return
-        said = Rule("", said_at=now, session_id=turn.session_id)
-        said = replace(said, said_in=undoing.message_id(turn.session_id, text))
-        if not save and any(said.said_in in (each.said_in, each.ended_in) for each in self._stored):
+        message = undoing.message_id(turn.session_id, text)
+        said = Rule("", said_at=now, session_id=turn.session_id, said_in=message)
+        if not save and any(message in (each.said_in, each.ended_in) for each in self._stored):
             return
-        self._end(keeping.released(words, self.rules), said, save)
+        self._end(released, said, save)
         for statement in statements:
             if statement.takes_back:
                 self._end(keeping.taken_back(statement, self.rules), said, save)
             elif save or statement.scope != "turn":
                 new = replace(said, quote=table.masked(statement.quote))
-                folder = "" if statement.everywhere else turn.cwd
-                self._add(keeping.placed(new, statement.scope, speaker, folder), statement, save)
+                within = "" if statement.everywhere else self._repository()
+                self._add(keeping.placed(new, statement.scope, speaker, within), statement, save)
+
+    def _repository(self) -> str:
+        known, folder = self._conversation.repositories, self._context.turn.cwd
+        if not known.get(folder):  # a folder may become a repository at any time
+            known[folder] = keeping.repository_of(folder)
+        return known[folder]
 
     def _load(self) -> list[Rule]:
         context = self._context
         store, person = context.store, context.speaker.person
-        sessions = context.state.session.part(undoing.Conversation).sessions
+        sessions = self._conversation.sessions
         rules = table.of_person(store, person, sessions)
         if context.turn.session_id and (undone := undoing.undone_since_last_turn(context, rules)):
             for message in undone:
@@ -89,7 +101,7 @@ class _Ledger:
             self.result.receipts += [wording.FULL] * save
         self._end(old, new, save, quietly=True)
         if save and (new.session_id or new.scope == "lasting"):
-            new, self.remembers = table.add(context.store, new), True
+            new, self.changed = table.add(context.store, new), True
             self._stored.append(new)
             if new.scope == "lasting":
                 self.result.receipts.append(f"↳ {wording.kept(new, old)}")
@@ -99,6 +111,7 @@ class _Ledger:
         self.rules = [each for each in self.rules if each not in rules]
         for rule in rules if save else ():
             table.end(self._context.store, rule, said.said_in, said.said_at)
+            self.changed = True
             self.result.receipts += [] if quietly else [f"↳ {wording.ended(rule)}"]
 
 
@@ -106,10 +119,7 @@ def _send(context: TurnContext, active: ActiveRules, result: Contribution) -> Co
     active.shown = ()
     if not active.rules:
         return result if result.receipts else None
-    from .reminding import choose, in_question, missing_from
-
-    texts = [text for each in context.transcript for text in (each.text, each.note)]
-    missing = missing_from([context.turn.text, *texts], active.rules, context.state)
+    missing = missing_from(context, active.rules)
     if "ignored" in context.signals.pushback and (broken := in_question(context, active)):
         missing = [each for each in missing if each != broken]
         line = wording.pointed_to(broken, context.state)

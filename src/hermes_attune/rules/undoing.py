@@ -17,6 +17,8 @@ _UNDO_DEPTH = 20
 class Conversation:
     def __init__(self, session: SessionState) -> None:
         self.sessions = sessions_of(session.profile, session.id)
+        self.repositories: dict[str, str] = {}
+        """By working directory."""
         self.latest: list[str] | None = None
         """Its last messages, as of the last turn in this process."""
 
@@ -36,11 +38,10 @@ def undone_since_last_turn(context: TurnContext, rules: Sequence[Rule]) -> set[s
     """`/undo`, `/retry` and editing take messages off the end, which compaction never does."""
     conversation, turn = context.state.session.part(Conversation), context.turn
     before, transcript = conversation.latest, context.transcript
-    own = f"{turn.session_id} "
     if before is None:
         conversation.latest = []
         return undone_in_hermes(context.state.profile, rules)
-    if not before or not any(own in each.said_in or own in each.ended_in for each in rules):
+    if not before:
         return set()
     last = message_id(turn.session_id, transcript[-1].text) if transcript else ""
     if last == before[-1] or (last and last not in before):
@@ -51,8 +52,12 @@ def undone_since_last_turn(context: TurnContext, rules: Sequence[Rule]) -> set[s
     return {*gone} - {message_id(turn.session_id, each.text) for each in transcript}
 
 
-def remember_turn(context: TurnContext) -> None:
+def remember_turn(context: TurnContext, changed_rules: bool) -> None:
+    """There is nothing to undo until a message has changed a rule."""
     conversation, turn = context.state.session.part(Conversation), context.turn
+    if not changed_rules:
+        conversation.latest = []
+        return
     texts = (each.text for each in context.transcript[-_UNDO_DEPTH:])
     earlier = conversation.latest or [message_id(turn.session_id, text) for text in texts]
     conversation.latest = [*earlier[-_UNDO_DEPTH:], message_id(turn.session_id, turn.text)]
