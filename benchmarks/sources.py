@@ -83,7 +83,7 @@ class Profile:
 
     def details(self, count: int) -> list[dict]:
         os.environ["HERMES_HOME"] = str(self.home)
-        store = self.hooks.profiles.engine().profile.store
+        store = self.hooks.engines.engine().profile.store
         return [entry.details for entry in journal.page(store, count)]
 
 
@@ -164,7 +164,7 @@ def main() -> None:
             install_skills(homes[1], language)
             profiles = Profile(homes[0], {}), Profile(homes[1], services.settings)
             compare(*profiles)
-            profiles[1].hooks.profiles.engine().close()
+            profiles[1].hooks.engines.engine().close()
     for blocking in (False, True):
         one, twenty = (
             median(slow_sources_ms(count, blocking=blocking) for _ in range(7)) for count in (1, 20)

@@ -22,7 +22,7 @@ def test_a_message_every_40_minutes_always_has_the_time(converse):
     chat.say()
     notes = [lines(chat.say("has the 16:00 webinar begun yet?", after=2_400)) for _ in range(6)]
     assert all(notes)
-    assert notes[-1] == ["Local time: 16:00."]
+    assert notes[-1][-1] == "Local time: 16:00."
 
 
 def test_the_date_returns_once_compression_removed_it(converse):

@@ -20,7 +20,7 @@ def test_the_defaults_in_the_manual_are_the_defaults():
     assert parse_settings(dig(config, *BLOCK)) == Settings()
 
 
-@pytest.mark.parametrize("name", ["signals.md", "sources-built-in.md"])
+@pytest.mark.parametrize("name", ["signals.md", "sources.md", "custom-sources.md"])
 def test_the_settings_examples_are_valid(name):
     example = yaml.safe_load(blocks(name, "yaml")[0])
     assert parse_settings(example).problems == ()

@@ -12,7 +12,7 @@ from hermes_attune.settings import parse_settings
 from hermes_attune.sources.runtime import calls
 from rig.conversing import GUEST, OWNER, eventually, missing
 
-MANUAL = Path(__file__).parents[2] / "docs" / "sources.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "custom-sources.md"
 
 
 def script(code, *arguments, **options):

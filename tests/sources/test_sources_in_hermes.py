@@ -1,8 +1,11 @@
 """The sources inside real Hermes: its gateway and its MCP client."""
 
 import sys
+import time
 
 from hermes_attune.sources.status import statuses
+from rig.services.calendars import calendar, meeting
+from rig.services.open_meteo import OpenMeteo
 
 PATIENT = {"asked_wait_s": 10, "unasked_wait_s": 10}
 TOPICS = {"topics": {"tokyo": ["#tokyo"]}}
@@ -42,3 +45,31 @@ def test_a_real_mcp_server_is_a_source(fresh_hermes):
     errors = {each.name: each.error for each in statuses(hermes.profile())}
     assert "Invalid timezone" in errors["nowhere"]
     assert "Hermes has no tool get_time from an MCP server named world-clock" in errors["typo"]
+
+
+def test_an_everyday_chat_through_the_gateway(hermes, tmp_path):
+    now = time.time()
+    events = meeting("Dentist", now + 2 * 86_400), meeting("Therapy", now + 4 * 86_400)
+    (path := tmp_path / "week.ics").write_bytes(calendar(*events).encode())
+    with OpenMeteo() as service:
+        hung = {
+            "name": "hung",
+            "command": [sys.executable, "-c", "import time; time.sleep(40)"],
+            "topics": ["tokyo"],
+        }
+        weather = service.options | {"place": "Greenwich"}
+        sources = {"calendar": {"urls": [str(path)]}, "weather": weather, "custom": [hung]}
+        owners = ["telegram:1"]
+        hermes.set(owners=owners, signals=TOPICS, context_sources=sources | {"asked_wait_s": 5})
+        hermes.chat("/attune timezone tokyo")
+        hermes.chat("¿dónde es el dentista?")
+        assert "times in Asia/Tokyo" in hermes.last_note
+        assert ('"Dentist"' in hermes.last_note, "Therapy" in hermes.last_note) == (True, False)
+        hermes.chat("will it rain tomorrow?")
+        hermes.chat("and in Leeds?")
+        assert "Forecast in Leeds, England, GB." in hermes.last_note
+        hermes.chat("remind me every day at 8 to take my pill")
+        assert "Hermes' scheduler runs in another zone" in hermes.last_note
+        assert "(data" not in hermes.last_note
+        hermes.chat("#tokyo")
+        assert "Could not be read for this message: hung." in hermes.last_note

@@ -14,7 +14,7 @@ from ..text.phrases import span
 from ..text.word_lists import WordLists
 
 LEAD = "Local time: "
-STALE_AFTER = timedelta(minutes=5)
+STALE_AFTER_S = 300
 _SENT = re.compile(r"(?:\w+ (\S+) )?(\d\d):(\d\d)(?: \((.*?)\))?\.")
 # strftime would follow the process's locale.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -24,8 +24,9 @@ _WORDS = WordLists(__file__, "reminders.txt")
 def contribute(context: TurnContext) -> Contribution:
     profile, notes = context.state.profile, context.transcript.notes
     now = datetime.fromtimestamp(context.turn.now, zone_for(profile, context.speaker))
-    line, gap = _clock(now, notes), _gap(context)
-    if gap >= context.settings.context_sources.time.gap_minutes * 60:
+    line, gap_s = _clock(now, notes), context.settings.context_sources.time.gap_minutes * 60
+    # While the clock is fresh the silence was short, and the journal need not be read.
+    if (line or gap_s <= STALE_AFTER_S) and (gap := _gap(context)) >= gap_s:
         line = (
             f"{_whole(now)} The previous message was {span(gap)} ago; "
             "re-check facts that may have changed since."
@@ -44,20 +45,24 @@ def _whole(now: datetime) -> str:
 
 def _clock(now: datetime, notes: SentNotes) -> str:
     """The hour alone while the date and zone that the model has seen still hold."""
-    latest = None
+    age_s = None
     for sent in filter(None, map(_SENT.match, notes.lines(LEAD))):
-        latest = latest or now.replace(
-            hour=int(sent[2]), minute=int(sent[3]), second=0, microsecond=0
-        )
+        if age_s is None:
+            age_s = (
+                3_600 * (now.hour - int(sent[2])) + 60 * (now.minute - int(sent[3])) + now.second
+            )
         if sent[1]:
             if (sent[1], sent[4]) != (str(now.date()), _describe_zone(now)):
                 break
-            return "" if timedelta() <= now - latest <= STALE_AFTER else f"{LEAD}{now:%H:%M}."
+            return "" if 0 <= age_s <= STALE_AFTER_S else f"{LEAD}{now:%H:%M}."
     return _whole(now)
 
 
 def _scheduler(context: TurnContext, now: datetime) -> str:
     """Hermes reads "every day at 8" in its own zone. Two zones may agree for half the year."""
+    chosen = now.tzinfo and zone_name(now.tzinfo)  # the machine's own is the scheduler's too
+    if not (chosen and _WORDS.search("reminder", fold(context.words[:1_000]))):
+        return ""
     zone = zone_of(context.state.profile, "")
     seasons = (now, now + timedelta(182))
     if all(each.utcoffset() == each.astimezone(zone).utcoffset() for each in seasons):
@@ -66,8 +71,7 @@ def _scheduler(context: TurnContext, now: datetime) -> str:
         f"Hermes' scheduler runs in another zone ({_describe_zone(now.astimezone(zone))}): "
         "convert the user's times to it in a cronjob's schedule."
     )
-    asked = _WORDS.search("reminder", fold(context.words[:1_000]))
-    return line if asked and not context.transcript.notes.have(line) else ""
+    return "" if context.transcript.notes.have(line) else line
 
 
 def _gap(context: TurnContext) -> float:

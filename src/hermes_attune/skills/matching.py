@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..text.keywords import keywords
+from ..text.word_lists import WordLists
 from .catalog import Skill
 
 THRESHOLD = 1.8
@@ -18,53 +19,13 @@ SHORT_MESSAGE_WORDS = 8
 DESCRIBED_BY_LABEL = 3
 """So many of a label's words in a description make it a skill for that label, whatever its name."""
 
-_WORDS_BY_LABEL = {
-    "debugging": "debug debugger bug error crash troubleshoot troubleshooting failure traceback"
-    " root cause",
-    "planning": "plan planner roadmap milestone prioritize",
-    "creative": "creative creativity",
-    "writing": "write writer draft prose essay proofread",
-    "study": "study exam revision flashcard quiz",
-    "research": "research literature paper citation",
-    "health": "health wellness",
-    "sleep": "sleep insomnia bedtime",
-    "emotional": "emotion emotional feelings empathy grief journaling",
-    "schedule": "calendar schedule agenda appointment",
-    "weather": "weather forecast",
-    "performance": "performance profiling slow cpu",
-    "review": "review reviewer pr ci pull",
-    "trends": "trend",
-    "frustration": "frustration stuck",
-    "confusion": "confusion explain explanation clarify",
-    "urgency": "urgency incident outage hotfix emergency",
-    "fatigue": "fatigue",
-    "learning": "learn teach tutor tutorial beginner lesson",
-    "exploration": "brainstorm ideation ideas alternatives",
-    "anxiety": "anxiety stress worry panic calm",
-    "overwhelm": "overwhelm triage prioritize",
-    "deep_work": "focus",
+_WORDS = {
+    name: frozenset(keywords(" ".join(lines)))
+    for name, lines in WordLists(__file__, "words.txt").lines.items()
 }
-_VOCABULARY = {label: frozenset(keywords(words)) for label, words in _WORDS_BY_LABEL.items()}
+_GENERAL, _EVERYDAY = _WORDS["general"], _WORDS["everyday"]
 # These cover a letter, a trip and a thesis alike, so the message must say which.
 _BROAD = frozenset({"writing", "creative", "planning", "research", "health", "review", "learning"})
-# Words in a name that do not narrow what the skill is for.
-_GENERAL = frozenset(
-    keywords(
-        "systematic structured helper assistant guide coach skill workflow method methodology "
-        "basics tips tool tools toolkit checklist playbook process general quick smart simple "
-        "effective expert advanced agent hermes mode code coding requesting buddy partner "
-        "management analysis ops"
-    )
-)
-_EVERYDAY = frozenset(
-    keywords(
-        "add apply build change check convert create edit explain file generate list manage open "
-        "read run save search send set start turn update write draft fix test text line page data "
-        "step task project small short user app server model message question problem learn local "
-        "script python function result report point order state api issue feature log implement "
-        "implementation design language document content comment summary summarise summarize"
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -88,7 +49,7 @@ class Matcher:
 
     def best(self, words: str, labels: Iterable[str], barred: Collection[str]) -> Skill | None:
         implied = {
-            label: _VOCABULARY.get(label) or frozenset(keywords(label))
+            label: _WORDS.get(f"label {label}") or frozenset(keywords(label))
             for label in labels
             if label != "recall"
         }

@@ -12,7 +12,7 @@ from pathlib import Path
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
-_HEADING = re.compile(r"^\[([a-z][a-z -]+(?: -?\d+)?)\]$", re.MULTILINE)
+_HEADING = re.compile(r"^\[([a-z][a-z _-]+(?: -?\d+)?)\]$", re.MULTILINE)
 _REFERENCE = re.compile(r"\{([a-z][a-z ]*)\}")
 _NEVER = "(?!)"
 

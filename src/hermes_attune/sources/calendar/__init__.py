@@ -71,30 +71,22 @@ class Source(BuiltInSource):
             return agenda.rest_of_today(self._read(now)[0], now)
         # The runtime has no older answer to a new question, so it is made from the last copy.
         read = partial(self._read, now, or_last_copy=bool(turn.words))
-        named = asked.days and asked.agenda
         searched = Span(now.date(), now.date() + timedelta(SEARCHED_DAYS))
-        entries, problems = (
-            read((searched,), asked.subject) if asked.subject and not named else ([], [])
-        )
-        if not (found := agenda.matches(entries, now, asked)) and (asked.agenda or not turn.words):
+        by_title = asked.subject and not (asked.days and asked.agenda)
+        entries, problems = read((searched,), asked.subject) if by_title else ([], [])
+        if not (found := agenda.matches(entries, now, asked)) and asked.agenda:
             entries, problems = read(asked.days)
         caveat = f" Incomplete: {some(problems, 2)}." if problems else ""
         room = turn.room - len(caveat)
         if found:
-            return (
-                agenda.listed(
-                    f"In the calendar under such a title, {agenda.zone(now)}.", found, room
-                )
-                + caveat
-            )
-        if named:
+            heading = f"In the calendar under such a title, {agenda.zone(now)}."
+            return agenda.listed(heading, found, room) + caveat
+        if not asked.agenda:
+            return _NO_TITLE + caveat if asked.personal and asked.subject[0][0] == "#" else None
+        if asked.days:
             return agenda.asked_days(entries, now, asked, room) + caveat
-        if asked.agenda or not turn.words:
-            days = UNNAMED_DAYS if turn.words and not asked.only else DAYS_AHEAD
-            return agenda.coming(entries, now, days, room, asked.only) + caveat
-        if asked.personal and asked.subject[0].startswith("#"):
-            return _NO_TITLE + caveat
-        return None
+        days = UNNAMED_DAYS if turn.words and not asked.only else DAYS_AHEAD
+        return agenda.coming(entries, now, days, room, asked.only) + caveat
 
     def alerts(self, now: float, zone: tzinfo) -> Sequence[Alert]:
         moment = datetime.fromtimestamp(now, zone)

@@ -11,6 +11,7 @@ from ...settings.service_sources import WeatherOptions
 from ...text.json_fields import at, number
 from ...text.keywords import fold
 from ...text.phrases import day, plain, quoted
+from ...text.word_lists import WordLists
 from ..days import Span, includes, to_the_hour
 from ..mentions import is_sure, thread
 from ..protocol import BuiltInSource, SourceTurn
@@ -34,15 +35,7 @@ _QUERY = {
     "daily": ",".join(("weather_code", *_DAILY, "sunset")),
 }
 _IMPERIAL = {"temperature_unit": "fahrenheit", "wind_speed_unit": "mph"}
-_SKIES = {
-    0: "clear", 1: "mainly clear", 2: "partly cloudy", 3: "overcast", 45: "fog", 48: "freezing fog",
-    51: "light drizzle", 53: "drizzle", 55: "heavy drizzle", 56: "freezing drizzle",
-    57: "freezing drizzle", 61: "light rain", 63: "rain", 65: "heavy rain", 66: "freezing rain",
-    67: "heavy freezing rain", 71: "light snow", 73: "snow", 75: "heavy snow", 77: "snow grains",
-    80: "light showers", 81: "showers", 82: "violent showers", 85: "snow showers",
-    86: "heavy snow showers", 95: "thunderstorm", 96: "thunderstorm with hail",
-    99: "thunderstorm with heavy hail",
-}  # fmt: skip
+_SKIES = WordLists(__file__, "skies.txt")
 _SEVERE = frozenset({56, 57, 65, 66, 67, 75, 82, 86, 95, 96, 99})
 
 
@@ -232,4 +225,4 @@ def _time(written: object, forecast: dict[str, Any]) -> datetime | None:
 
 
 def _sky(code: object) -> str:
-    return _SKIES.get(int(number(code, -1)), "")
+    return "".join(_SKIES.lines.get(f"code {number(code, -1):.0f}", ()))
