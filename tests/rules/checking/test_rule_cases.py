@@ -101,6 +101,7 @@ def test_rules_are_compared_by_what_they_forbid():
     assert not contradict("use uv for packages", "use pnpm, not npm")
     assert permits("you can push without asking", "never push")
     assert not permits("push it", "never force push")
+    assert not permits("config.py has the port", "never edit config.py")
 
 
 def test_a_rule_says_what_is_checked():

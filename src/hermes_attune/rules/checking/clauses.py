@@ -28,7 +28,7 @@ def clauses_of(text: str) -> list[Clause]:
             if has(statement, "before"):  # "explain before you edit"
                 words = [Word("ask") if each.tag == "brief" else each for each in words]
             if has(words, "ask"):
-                earlier = [each.words for each in found[-1:] if each.stance == "tells"]
+                earlier = [each.words for each in found[-1:] if _awaits_a_condition(each)]
                 later = [each for each in parts[number + 1 :][:1] if has(each[:1], "if")]
                 found.append(_with_asking(words, [*later, *earlier]))
             elif number and found and _continues_a_list(parts[number:], found[-1]):
@@ -57,14 +57,21 @@ def split(words: Words, *tags: str) -> list[Words]:
 
 def _parts(statement: Words) -> Iterator[Words]:
     marked: Words = []
+    is_plain = not has(statement, *_NEGATIONS, "ask", "mine", "only", "without", "before", "use")
     for word, following in pairwise([*statement, Word("end")]):
         if word.tag == "pause":  # Chinese lists with it, and Japanese also ends a clause
             word = Word("or" if has(marked[-1:], *THINGS) else "comma")
-        ends = word.tag == "and" and following.tag in _OPENS_A_CLAUSE
+        ends = word.tag == "and" and (following.tag in _OPENS_A_CLAUSE or is_plain)
         if word.tag == "use" and following.tag == "command" and has(marked[-1:], "command"):
             marked.append(Word("comma"))  # "instead of pip use uv"
-        marked.append(Word("comma") if ends else word)
+        if (word.tag, following.tag) != ("comma", "except"):
+            marked.append(Word("comma") if ends else word)
     yield from split(marked, "comma")
+
+
+def _awaits_a_condition(clause: Clause) -> bool:
+    """As in "before you push, ask me" and "push only, if I say so"."""
+    return clause.stance == "tells" or has(clause.words[-1:], "only")
 
 
 def _continues_a_list(rest: list[Words], before: Clause) -> bool:

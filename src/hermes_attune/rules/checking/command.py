@@ -9,7 +9,9 @@ from itertools import product
 
 from .tables import table
 
-_NUMBER_OR_SUFFIX = re.compile(r"(?<=[a-z]{3})[\d.]+$|\.(?:exe|cmd|sh|py|js|ts|rb|ps1)$|(?<=.)@.*")
+_SUFFIX = re.compile(
+    r"(?<=[a-z]{3})[\d.]+$|\.(?:exe|cmd|sh|py|js|ts|rb|ps1)$|(?<=.)@.*|(?<=apt)-get$"
+)
 _NAME_BREAK = re.compile(r"[:_.-]")
 
 
@@ -49,7 +51,7 @@ class Command:
         """The programs that it runs through, such as `sudo` or `uv`."""
         self.program = self.written = words[0].rpartition("/")[2].lower()
         if not self.written.isalpha():
-            self.program = _NUMBER_OR_SUFFIX.sub("", self.written)
+            self.program = _SUFFIX.sub("", self.written)
         self.arguments = list(words[1:])
         self.flags: set[str] = set()
         self.places: list[int] = []

@@ -48,7 +48,10 @@ def _is_asked_for(constraint: Constraint, deed: Deed | None, words: str, reply: 
     forbidden, wishes, agrees = read(words)
     if constraint[:3] in [each[:3] for each in forbidden]:
         # It is forbidden in the same breath, so only a file that is asked for by name is spared.
-        named = (each for each in wishes if each.kind not in ("run", "do") and "." in each.target)
+        named = (
+            each for each in wishes if each.kind in ("change", "create") and "." in each.target
+        )
+        named = (each for each in named if each.target != constraint.target)
         whole = constraint.target == ANY
         wishes = tuple(each for each in named if not whole or each.target.endswith((".md", ".txt")))
     elif agrees:

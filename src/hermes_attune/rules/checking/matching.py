@@ -48,18 +48,24 @@ def falls_under(deed: Deed, constraint: Constraint) -> bool:
         is_spared = any(_is(command, each) or each.split()[0] in command.via for each in others)
         if is_spared or not _is(command, target):
             return False
+    elif any(_is(deed.command, each) for each in spared):
+        return False
     words = deed.words() if having else set()
     return all(_has(words, each) for each in having)
 
 
 def allows(wish: Constraint, constraint: Constraint, deed: Deed | None = None) -> bool:
     """The person asks for the forbidden thing itself: "push" is no leave to push by force."""
+    if wish.kind == "mention" and (deed is None or constraint.kind == "do"):
+        return False
     if wish.kind == "run":
         asked = Run(_command(" ".join([wish.target, *sorted(wish.having)])))
         shares = not {*keys_of(constraint)}.isdisjoint(keys_for(asked))
         same = isinstance(deed, Change) and wish.target.split()[0] in table("actions")["writers"]
         return same or (shares and falls_under(asked, constraint._replace(spared=())))
     if constraint.kind == "run":
+        if wish.kind == "mention":
+            return wish.target == constraint.target.split()[-1]
         return wish.kind == "do" and _stands_for(constraint, wish)
     if constraint.kind == "do":
         if not all(_has({*wish.having, wish.target}, each) for each in constraint.having):
@@ -120,7 +126,7 @@ def _is(command: Command, written: str) -> bool:
     words = [each.lower().rstrip("/") for each in pattern.operands if each[0] not in "<…/"]
     flags = [each for each in pattern.arguments if each.startswith("-")]
     flags = [letter for each in flags for letter in single_flags(each.partition("=")[0])]
-    return is_program and Pattern([*words[:1], "...", *words[1:], *flags]).fits(command)
+    return is_program and Pattern([*words[:2], "...", *words[2:], *flags]).fits(command)
 
 
 def _covers(target: str, change: Change) -> bool:
@@ -130,6 +136,8 @@ def _covers(target: str, change: Change) -> bool:
             return True
     if change.scratch or target == ANY:
         return not change.scratch
+    if target.startswith("/"):  # from the project's root, if not from the machine's
+        return bool(_pattern(target).match(f"/{change.path}/"))
     holds_it = change.how in ("delete", "move") and target.startswith(f"{change.path}/")
     return holds_it or bool(_pattern(target).search(f"/{change.path}/"))
 
@@ -138,10 +146,10 @@ def _covers(target: str, change: Change) -> bool:
 def _pattern(target: str) -> re.Pattern[str]:
     """Whole names in a path that has a slash at both ends."""
     globs = table("files")[target[1:]] if target.startswith("=") else [target]
-    if target.isalnum():  # "billing" is also billing.py
-        globs = [target, f"{target}s", f"{target}.*"]
+    if (name := target.rstrip("/")).isalnum():  # "billing" is also billing.py, unlike "billing/"
+        globs = [name, f"{name}s", f"{target}.*"]
     names = (each.removeprefix("./").rstrip("*").strip("/") + "*" * _open(each) for each in globs)
-    either = "|".join(re.escape(name).replace(r"\*", "[^/]*") for name in names)
+    either = "|".join(re.escape(each).replace(r"\*", "[^/]*") for each in names)
     return re.compile(f"/(?:{either})/", re.IGNORECASE)
 
 

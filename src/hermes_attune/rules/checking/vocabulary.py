@@ -34,7 +34,7 @@ def tagged(text: str) -> list[Word]:
         piece, key, (tags, end) = pieces[at], keys[at], _longest(_phrases(), keys, at)
         last = [word.tag for word in words[-3:]]
         is_program = key in known_programs() and end <= at + 1
-        is_run = last[-1:] in (["use"], ["run"])
+        is_run = last[-1:] in (["use"], ["run"]) or last == ["command", "comma", "not"]
         # "The legacy folder", and "la carpeta legacy".
         names_a_folder = "folder" in _longest(_phrases(), keys, at + 1)[0] or (
             last[-1:] == ["folder"] and last[0] not in ("name", "path", "noun")
@@ -44,7 +44,7 @@ def tagged(text: str) -> list[Word]:
         elif piece.startswith("`"):
             words += _in_backticks(piece[1:-1].strip())
         elif names_a_folder and end <= at + 1 and _may_be_a_name(piece, tags):
-            words.append(Word("name", piece))
+            words.append(Word("name", f"{piece}/"))
         elif is_program or (is_run and key in table("subcommands")["also words"]):
             end = at + 1
             while end < len(pieces) and _is_argument(pieces[end], key, last[-1:] == ["run"]):
@@ -63,7 +63,7 @@ def _may_be_a_name(piece: str, tags: list[str]) -> bool:
     if not (piece.isascii() and piece.replace("-", "").isalnum()):
         return False
     tag = tags[0] if tags else _unlisted(piece).tag
-    is_noun = tag[0] in _SIGILS and tag[1:] not in table("files")
+    is_noun = tag[0] in _SIGILS and f"{piece}/" in table("files").get(tag[1:], [f"{piece}/"])
     return is_noun or tag in ("unknown", "abstract", "code")
 
 
@@ -103,6 +103,8 @@ def _in_backticks(code: str) -> list[Word]:
 def _unlisted(piece: str) -> Word:
     if piece.startswith("-") and piece.strip("-"):
         return Word("flag", piece)
+    if piece in table("files")["extensions"]:
+        return Word("path", f"*{piece}")
     if _PATH.search(piece):
         return Word("path" if piece.strip("/*_") else "or", piece)
     is_aside = piece.endswith(("ly", "mente")) or not piece[0].isalpha() or "ぁ" <= piece <= "ん"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from .clauses import THINGS, VERBS, Words, clauses_of, has, split
@@ -19,7 +20,10 @@ _OBJECTS = THINGS | {"unknown", "abstract", "anything", "file", "code", "narrow"
 
 class Constraint(NamedTuple):
     kind: str
-    """`run` a command, `do` an action, or `change`, `edit`, `move`, `create` or `delete` files."""
+    """`run` a command, `do` an action, or `change`, `edit`, `move`, `create` or `delete` files.
+
+    What a person asks for has the same form, or is the bare `mention` of a file or program.
+    """
     target: str
     """A command, an action of commands.txt, a path, or `=` and a noun of files.txt."""
     having: frozenset[str] = frozenset()
@@ -51,6 +55,7 @@ def read(text: str) -> Reading:
     forbidden: list[Constraint] = []
     wanted: list[Constraint] = []
     chosen: dict[str, frozenset[str]] = {}
+    folders: set[str] = set()  # "in web/, use pnpm" says nothing of the rest
     paths: Words = []
     verb, clauses = "", clauses_of(text[:MAX_CHARS])
     for stance, words in clauses:
@@ -61,15 +66,26 @@ def read(text: str) -> Reading:
             if stance == "forbids":
                 forbidden += _forbidden(phrase)
             elif stance == "asks":
-                wanted += _things(phrase, sure=False)
+                wanted += _things(phrase, sure=False) + _mentions(phrase)
                 forbidden += _all_else(phrase)
-                chosen |= _choices(phrase)
-        paths = [word for word in words if _files([word])] or paths
-    spared = tuple(each.target for each in wanted if each.kind == "run" and each not in forbidden)
-    forbidden += _rivals(chosen, {each.target for each in forbidden} | {*spared})
-    forbidden = [each._replace(spared=spared) if each.kind == "run" else each for each in forbidden]
+                chosen |= (choices := _choices(phrase))
+                folders |= {each for each in _texts(phrase, "path") if choices and each[-1] == "/"}
+        paths = [word for word in words if _files([word]) or " " in word.text] or paths
+    forbidden += _rivals(chosen, {each.target for each in forbidden})
+    for at, ban in enumerate(forbidden):
+        having = ban.having | folders if ban.kind == "run" else ban.having
+        forbidden[at] = ban._replace(having=having, spared=ban.spared + _spared(ban, wanted))
     agrees = any(each.stance == "asks" and has(each.words[:2], "yes") for each in clauses[:2])
     return Reading(tuple(dict.fromkeys(forbidden)), tuple(dict.fromkeys(wanted)), agrees)
+
+
+def _spared(ban: Constraint, wanted: list[Constraint]) -> tuple[str, ...]:
+    """What the same text allows: another command, or a file within the protected folder."""
+    if ban.kind in ("run", "do"):
+        runs = [each.target for each in wanted if each.kind == "run"]
+        return tuple(each for each in runs if ban.kind == "run" or " -" in each)
+    folder = f"{ban.target.strip('=/')}/"
+    return tuple(each.target for each in wanted if each.target.rstrip("/").startswith(folder))
 
 
 def read_offer(reply: str) -> list[Constraint]:
@@ -126,6 +142,20 @@ def _all_else(phrase: Words) -> Iterator[Constraint]:
         yield Constraint("change", ANY)
 
 
+def _mentions(phrase: Words) -> list[Constraint]:
+    """There are too many ways to ask for a thing to list them, so naming it is enough."""
+    if has(phrase, "look", "talk", "use", "fix"):
+        return []
+    pairs = pairwise([Word(""), *phrase])
+    named = [word.text for before, word in pairs if word.tag == "command" and before.tag != "the"]
+    if not has(phrase, *VERBS):
+        nouns = {*_texts(phrase, "noun")} & {*table("files")["single files"]}
+        named += _texts(phrase, "path") + [f"={each}" for each in nouns]
+    if has(phrase, "it"):  # "apply it"
+        named += [word.text.lower() for word in phrase if word.tag in ("run", "unknown")]
+    return [Constraint("mention", each) for each in named if each]
+
+
 def _choices(phrase: Words) -> dict[str, frozenset[str]]:
     """The programs that are to be used, each with what for."""
     for_packages = Word("noun", "package") in phrase or Word("noun", "install") in phrase
@@ -155,6 +185,8 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
         # "The npm package" does not ask for npm, but "rm old.txt" asks for rm.
         commands = commands if has(phrase[:2], "command") and has(phrase, "path") else []
     found = _actions(phrase, action, having, sure) if action else []
+    if not sure and Word("noun", "sudo") in phrase:
+        found.append(Constraint("do", "sudo"))
     if commands and verb not in ("change", "delete") and (not action or not sure or verb == "use"):
         having |= {action} if action and sure else set()  # "don't use npm to install"
         runs = [Constraint("run", each, having) for each in commands if "whole" not in having]
@@ -210,7 +242,8 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
         is_loose = has(phrase, "it") or not has(phrase, "path")
         files = [each for each in files if each != "=config" or not has(phrase, "unknown")]
         files = [each for each in files if verb != "fix" or not ("test" in each and is_loose)]
-        files += [ANY] * (not found and not (kind == "delete" and has(phrase, "abstract", "path")))
+        is_part = has(phrase, "path") or (has(phrase, "abstract") and not has(phrase, "file"))
+        files += [ANY] * has(phrase, *VERBS) * (not found and not (kind == "delete" and is_part))
         return found + [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
     if kind == "change":
         kind = "move" if has(phrase, "move") else "edit" if has(phrase, "existing") else kind
