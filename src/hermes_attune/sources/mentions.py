@@ -1,5 +1,6 @@
 """Plain ways of asking for what a built-in source knows, which need not be any topic."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache, partial
 
@@ -15,6 +16,7 @@ FOLLOW_UP_BYTES = 60
 MAX_FOLLOW_UPS = 4
 SURE_SCORE = 0.9
 EVERYDAY = WordLists(__file__, "everyday.txt")
+_CASE_ENDING = re.compile("(?<=^[а-я]{3})(?:ом?|[аеуиы])$")
 _MENTIONS = WordLists(__file__, "mentions.txt")
 
 
@@ -51,12 +53,17 @@ def is_sure(topics: Mapping[str, float], topic: str) -> bool:
     return topics.get(topic, 0) >= SURE_SCORE
 
 
+def stems(text: str) -> list[str]:
+    """Keywords, with short Russian names out of their cases too."""
+    return [_CASE_ENDING.sub("", word) for word in keywords(text)]
+
+
 @lru_cache(maxsize=8)
 def other_words(text: str) -> tuple[str, ...]:
     """The keywords that are about neither days, plans nor the weather."""
     for name in ("event", "when or where", "their own", "any event", "no title", "soon", "sky"):
         text = EVERYDAY.without(name, DAYS.without("any day", text))
-    words = keywords(DAYS.without("any date", text))
+    words = stems(DAYS.without("any date", text))
     # Pairs of characters overlap, so every other one stands for a word.
     return tuple(word for at, word in enumerate(words) if not (at % 2 and is_unspaced(word)))
 
@@ -75,9 +82,14 @@ def asks_weather(text: str, fired: bool = False) -> bool:
     if sky and near:
         return others <= (5 if asking else 2)
     if sky:  # "will I get wet?"
-        return bool((has("by name") and others <= 3) or (asking and has("falling") and others <= 2))
-    near = near and (has("gear") or DAYS.search("any day", text))
-    return bool(near and asking and others <= 3 and not (has("agenda") or has("plans")))
+        return bool(
+            others <= 3 if has("by name") else asking and others <= 1 + bool(has("falling"))
+        )
+    if has("agenda") or has("plans") or not asking:
+        return False
+    if has("gear"):
+        return others <= 3 if near else others <= 2 and not has("shopping")
+    return others <= 3 and bool(DAYS.search("any day", text) or has("fine for"))
 
 
 @lru_cache(maxsize=8)

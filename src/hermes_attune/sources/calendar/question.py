@@ -4,9 +4,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache, partial
 
-from ...text.keywords import fold, keywords
+from ...text.keywords import fold
 from ..days import DAYS, Span, looks_back, named_days
-from ..mentions import BRIEF_CHARS, EVERYDAY, asks_weather, ends, is_other_request, other_words
+from ..mentions import (
+    BRIEF_CHARS,
+    EVERYDAY,
+    asks_weather,
+    ends,
+    is_other_request,
+    other_words,
+    stems,
+)
 
 MAX_TERMS = 8
 MAX_OTHER_WORDS = 4
@@ -40,32 +48,41 @@ def read(thread: tuple[str, ...], now: datetime, fired: bool = False) -> Questio
     if not agenda and not fired and len(text) > BRIEF_CHARS:
         return Question()
     about, event = has("when or where"), has("event")
-    timely = (
-        before or has("during") or DAYS.search("any day", text) or DAYS.search("any date", text)
-    )
-    if not (agenda or about or event or timely or fired) or is_other_request(text):
+    timely = has("during") or DAYS.search("any day", text) or DAYS.search("any date", text)
+    if not (agenda or about or event or timely or before or fired) or is_other_request(text):
         return Question()
     days, past = named_days(text, now, before.days), looks_back(text)
-    rest, weather = other_words(text), asks_weather(text)
+    rest, weather, general = other_words(text), asks_weather(text), has("in general")
     subject = (*(term for term in terms(text) if term[0] == "#"), *rest)[:MAX_TERMS]
-    general, personal = has("in general"), bool(has("their own"))
-    unnamed = has("any event") and not event and (about or days) and (personal or not rest)
-    # "What about tomorrow?", "am I at home on Friday at ten?"
-    bare = days and not event and has("asking") and not (has("follow up") or has("no plan"))
-    bare = bare and (not rest or (has("first person") and len(rest) <= MAX_OTHER_WORDS))
-    planning = unnamed or bare or (days and has("plans")) or (fired and not (event or rest[1:]))
+    personal = bool(has("their own"))
+    planning = (days and has("plans")) or (
+        not event and (_asks_without_a_title(text, days) or (fired and len(rest) <= 1))
+    )
     if agenda or (planning and not (weather or general)):
         only = next((kind for kind, _ in EVERYDAY.kinds("only", text)), "")
         return Question(True, days, past, subject if about or event else (), True, only)
     if weather:  # "will it rain during yoga?"
         return Question(subject=subject, personal=True) if event or has("during") else Question()
-    if before and not (event or general or rest[bool(days) :]):  # "and Friday?", "where is it?"
-        return replace(before, days=days, past=past) if days else before
-    dated = event and (before or (has("asking") and not (rest[1 + personal :] or has("no plan"))))
-    dated = dated and (before or days or (personal and has("whether")))
-    if subject and not general and (about or dated):
+    if general:
+        return Question()
+    if before and not event and len(rest) <= bool(days):  # "and Friday?", "where is it?"
+        wider = before.agenda or bool(before.days and has("afterwards"))
+        return replace(before, agenda=wider, days=days or before.days, past=past or before.past)
+    # "Is yoga on this week?"
+    whether = has("asking") and len(rest) <= 1 + personal and not has("no plan")
+    if about or (event and (before or (whether and (days or (personal and has("whether")))))):
         return Question(False, days, past, subject, personal or bool(before))
     return Question()
+
+
+def _asks_without_a_title(text: str, days: tuple[Span, ...]) -> bool:
+    """As "when is my appointment?" does, or "am I at home on Friday at ten?"."""
+    has, rest = partial(EVERYDAY.search, text=text), other_words(text)
+    if has("any event") and (days or has("when or where")):
+        return bool(has("their own") or not rest)
+    if not (days and has("asking")) or has("follow up") or has("no plan"):
+        return False
+    return len(rest) <= (MAX_OTHER_WORDS if has("first person") else 0)
 
 
 @lru_cache(maxsize=4_096)
@@ -73,4 +90,4 @@ def terms(text: str) -> tuple[str, ...]:
     """The kinds of event that it names, such as `#dentist` in any language, and its other words."""
     text = fold(text)
     kinds = [f"#{kind}" for kind, _ in EVERYDAY.kinds("event", text)]
-    return tuple(dict.fromkeys([*kinds, *keywords(EVERYDAY.without("event", text))]))
+    return tuple(dict.fromkeys([*kinds, *stems(EVERYDAY.without("event", text))]))
