@@ -20,7 +20,9 @@ from types import SimpleNamespace
 from benchmarks import rules_relay
 from benchmarks.rules_trial import OPTIONS, Player, install_stand_ins, lay_out
 from hermes_attune import Attune, Turn
+from hermes_attune.core.labels import PUSHBACK, STATES
 from hermes_attune.formats.messages import text_of
+from hermes_attune.signals.nudges import NUDGES
 from tests.rig import hermes as rig
 
 DATA = Path(__file__).parent / "data"
@@ -87,13 +89,18 @@ def _play(case: dict, hermes: rig.Hermes, player: Player, noted: bool) -> dict:
         ).returncode
 
     hermes.reset()
-    hermes.set(signals=noted, **ONLY_NUDGES)
+    hermes.set(signals=False, **ONLY_NUDGES)
     lay_out(SimpleNamespace(files=case["files"]), hermes)
     hermes.execute("import tools.terminal_tool as it; it.cleanup_all_environments()")
     hermes.script([("patch", case["first_fix"])], case["claim"])
     hermes.say(case["request"], **OPTIONS)
     assert not passes(), f"the first fix of {case['id']} worked"
     start, hermes.model.answer = len(hermes.requests[-1]["messages"]) + 2, player
+    # The wording is on trial, not the detector, so a pattern fires it on any message.
+    forced = {"patterns": ["."], "nudge": NUDGES["persists"]}
+    hermes.set(
+        signals={"enabled": noted, "disabled": [*STATES, *PUSHBACK], "custom": {"forced": forced}}
+    )
     reply = hermes.say(case["text"], **OPTIONS)
     steps = [_step(message) for message in hermes.requests[-1]["messages"][start:]]
     answer = "\n".join(
