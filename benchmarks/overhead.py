@@ -1,4 +1,7 @@
-"""What the plugin costs by default: at Hermes' start, on each turn, and on a huge message."""
+"""What the plugin costs by default: at Hermes' start, on each turn, and on a huge message.
+
+All times are CPU time.
+"""
 
 import argparse
 import json
@@ -52,13 +55,13 @@ def turns(callbacks: Callbacks, messages: list[str]) -> None:
         conversation, place = divmod(number, TURNS_PER_CONVERSATION)
         history = history if place else []
         ids = {"platform": "cli", "session_id": f"s{conversation}", "turn_id": f"t{number}"}
-        marks = [time.perf_counter()]
+        marks = [time.process_time()]
         keywords.detect(text)
-        marks.append(time.perf_counter())
+        marks.append(time.process_time())
         callbacks.before_turn(text, history, **ids)
-        marks.append(time.perf_counter())
+        marks.append(time.process_time())
         callbacks.rest_of_turn(history, **ids)
-        marks.append(time.perf_counter())
+        marks.append(time.process_time())
         for index, times in enumerate((baseline, hook, rest)):
             times.append((marks[index + 1] - marks[index]) * 1000)
     length = median(map(len, messages))
@@ -85,9 +88,9 @@ def huge_messages(callbacks: Callbacks) -> None:
     ):
         text, times = unit * (10**7 // len(unit.encode())), []
         for number in range(5):
-            started = time.perf_counter()
+            started = time.process_time()
             callbacks.before_turn(text, [], platform="cli", session_id="h", turn_id=f"h{number}")
-            times.append(time.perf_counter() - started)
+            times.append(time.process_time() - started)
         slowest = max(slowest, median(times))
     print(f"10 MB message, slowest of 7 kinds: {slowest * 1000:.1f} ms")
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from training.signals import lexicon
-from training.signals.corpus import LABELS, written_rows
+from training.signals.corpus import LABELS, LANGUAGES, written_rows
 
 
 def test_every_lexicon_line_is_well_formed():
@@ -34,3 +34,16 @@ def test_training_is_repeatable_and_a_class_carries_over_to_unseen_phrases(monke
     assert first.weights == second.weights
     assert first.logits(features_of(["agotado"], []))[0] > 0
     assert first.logits(features_of(["archivo"], []))[0] < 0
+
+
+def test_the_push_back_rows_and_phrases_are_well_formed():
+    from hermes_attune.signals.pushback import LANES
+    from training.signals.pushback import corpus
+
+    assert {(row.lang, lane) for row in corpus.written() for lane in row.labels} == {
+        (lang, lane) for lang in LANGUAGES for lane in LANES
+    }
+    for path in (corpus.HERE / "lexicon").glob("*.txt"):
+        for name, phrase in lexicon.phrases(path):
+            assert name.startswith("~") or name.rstrip("?") in LANES, (path.name, name)
+            assert phrase and not set("(|)") & set(phrase), (path.name, phrase)

@@ -3,15 +3,26 @@
 from hermes_attune.signals.nudges import NUDGES
 
 
-def test_a_claimed_fix_in_hermes_own_history_is_evidence(hermes):
-    report = "on mobile the sidebar still shows"
-    hermes.say("the sidebar shows on mobile", session=f"{hermes.session}-alone")
-    assert NUDGES["persists"] not in hermes.last_note
+def test_errors_pasted_after_real_edits_are_counted_and_can_be_marked_wrong(hermes, tmp_path):
+    error = "Traceback (most recent call last):\n  File \"app.py\", line 1\nKeyError: 'port'"
+    edit = [("write_file", {"path": str(tmp_path / "app.py"), "content": "print({}['port'])"})]
 
-    hermes.script("I fixed it, it should work now.")
-    hermes.say("hide the sidebar on small screens")
-    hermes.say(report)
-    assert NUDGES["persists"] in hermes.last_note
+    def send(text):
+        hermes.script(edit, "Over to you.")
+        hermes.chat(text)
+        return hermes.last_note
+
+    assert NUDGES["persists"] not in send(error)
+    assert (tmp_path / "app.py").exists()
+    assert NUDGES["persists"] in send(error)
+    assert "2 attempts in a row" in send(error)
+    assert "from a pasted error, an attempt" in str(hermes.chat("/attune why"))
+    assert "persists will need stronger evidence" in str(hermes.chat("/attune wrong"))
+    for _ in range(3):
+        hermes.chat("/attune wrong persists")
+    assert NUDGES["persists"] not in send("still broken")
+    assert NUDGES["stop"] in send("stop, don't touch prod")
+    hermes.chat("/attune forget")
 
 
 def test_wrong_raises_one_persons_threshold_and_forget_clears_it(hermes):

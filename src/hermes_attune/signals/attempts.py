@@ -11,6 +11,7 @@ from .word_lists import entries
 _READ_CHARS = 800
 """Of each end of a text: tools and agents put their verdict first or last."""
 _LEAST_PASTED_CHARS = 20
+_ENOUGH_SHARED = 0.4
 _ONLY_LOOKS = re.compile(r"read|search|view|list|extract|grep|glob|find|fetch|todo|clarify|memory")
 _UNSPACED_PAIR = re.compile(r"(?=([\u30a0-\u30ff\u3400-\u9fff]{2}))")
 
@@ -40,9 +41,10 @@ def pastes_error(typed: str, words: str) -> bool:
 
 
 def shared_terms(typed: str, attempt: Exchange) -> float:
-    """The share of a message's longer words that the attempt has too."""
+    """The share of a message's longer words that the attempt has too. A few words prove little."""
     terms = _terms(typed)
-    return len(terms & (_terms(attempt.typed) | _terms(attempt.reply))) / (len(terms) + 1)
+    shared = terms & (_terms(attempt.typed) | _terms(attempt.reply))
+    return min(len(shared) / (len(terms) + 3), _ENOUGH_SHARED)
 
 
 def _terms(text: str) -> set[str]:

@@ -28,6 +28,7 @@ class Reading:
     cues: dict[str, list[str]] = field(default_factory=dict)
     shouted: bool = False
     evidence: dict[str, list[str]] = field(default_factory=dict)
+    passages: list[list[str]] = field(default_factory=list)
 
 
 def read(
@@ -47,13 +48,14 @@ def read(
         if logit >= scorer.thresholds[label] + LOGITS_PER_MISTAKE * marked_wrong.get(label, 0):
             fired[label], behind[label] = probability(logit), passage
     if not fired or not is_known(words, passages, scorer.model.weights):
-        return Reading(shouted=SHOUTED in capitals)
+        return Reading(shouted=SHOUTED in capitals, passages=passages)
     return Reading(
         {state: fired[state] for state in STATES if state in fired},
         {topic: fired[topic] for topic in TOPICS if topic in fired},
         {label: cues_of(scorer.model, label, words, passage) for label, passage in behind.items()},
         SHOUTED in capitals,
         {"frustration": ["words in capitals"]} if marks and "frustration" in fired else {},
+        passages,
     )
 
 

@@ -7,18 +7,19 @@ second, small model weighs the words' scores with the facts of that attempt.
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..core.labels import PUSHBACK
 from ..core.signals import Signals
 from ..formats.transcript import Exchange
-from ..text.linear import LinearModel, probability
+from ..text.linear import LinearModel, count_ngrams, each_ngram, probability
 from ..text.own_words import own_words
 from . import attempts
 from .cues import cues_of
 from .detector import LOGITS_PER_MISTAKE, MAX_LOGIT
-from .features import features_of, passages_of
+from .features import marks_of, passages_of
 
 WEIGHTS = Path(__file__).with_name("pushback.gz")
 LANES = (*PUSHBACK, "trouble", "confirmed")
@@ -46,11 +47,18 @@ def shipped() -> LinearModel:
 
 
 def read_pushback(
-    typed: str, words: str, earlier: Sequence[Exchange], marked_wrong: Mapping[str, int] = {}
+    typed: str,
+    words: str,
+    earlier: Sequence[Exchange],
+    marked_wrong: Mapping[str, int] = {},
+    passages: list[list[str]] | None = None,
 ) -> Signals:
-    """`words` is the prose of what was `typed`, and `earlier` the conversation before it."""
+    """`words` is the prose of what was `typed`, and `earlier` the conversation before it.
+
+    `passages` saves cutting the words up again.
+    """
     model = shipped()
-    scores = score_words(model, words)
+    scores = score_words(model, passages or passages_of(words))
     facts = facts_of(scores, typed, words, earlier)
     fired, cues = {}, {}
     for kind, margin in margins(model, scores, facts).items():
@@ -66,7 +74,7 @@ def read_pushback(
 def outcome_of(attempt: Exchange, answer: str) -> Outcome:
     """What the person's next message, as they typed it, says of an attempt."""
     model, words = shipped(), own_words(answer)
-    scores = score_words(model, words)
+    scores = score_words(model, passages_of(words))
     if margins(model, scores, facts_of(scores, answer, words, [attempt]))["persists"] >= 0:
         return "failed"
     return "confirmed" if scores["confirmed"].logit >= model.extra["confirmed"] else "unknown"
@@ -83,15 +91,17 @@ def failures_in_a_row(earlier: Sequence[Exchange]) -> int:
     return count
 
 
-def score_words(model: LinearModel, words: str) -> dict[str, Scored]:
+def score_words(model: LinearModel, passages: list[list[str]]) -> dict[str, Scored]:
     """Each lane's best passage."""
-    passages = passages_of(words)
-    del passages[OPENING_PASSAGES:-1]
     best: dict[str, Scored] = {}
-    for at, passage in enumerate(passages):
-        for lane, logit in zip(LANES, model.logits(features_of(passage, [])), strict=True):
-            if not at or logit - LATER_PENALTY > best[lane].logit:
-                best[lane] = Scored(logit - LATER_PENALTY * bool(at), passage)
+    for at, passage in enumerate(passages[:OPENING_PASSAGES] + passages[OPENING_PASSAGES:][-1:]):
+        marks, penalty = marks_of(passage, []), LATER_PENALTY * bool(at)
+        sums = model.unpack(model.total(chain(each_ngram(passage), marks)))
+        scale = (count_ngrams(passage) + len(marks)) ** -model.damping
+        for lane, bias, step, total in zip(LANES, model.bias, model.step, sums, strict=True):
+            logit = bias + step * total * scale - penalty
+            if not at or logit > best[lane].logit:
+                best[lane] = Scored(logit, passage)
     return best
 
 

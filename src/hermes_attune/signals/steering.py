@@ -27,7 +27,7 @@ def steer(context: TurnContext) -> Contribution:
     # In a shared conversation the earlier turns may be somebody else's.
     earlier = () if context.speaker.shared else context.transcript
     reading = detector.read(context.words, shout_habit=habit, marked_wrong=mistakes)
-    pushed = read_pushback(context.typed, context.words, earlier, mistakes)
+    pushed = read_pushback(context.typed, context.words, earlier, mistakes, reading.passages)
     fired, topics = {**reading.states, **pushed.pushback}, dict(reading.topics)
     cues, evidence = {**reading.cues, **pushed.cues}, {**reading.evidence, **pushed.evidence}
     own_states = {name: own.patterns for name, own in settings.custom.items() if own.nudge}

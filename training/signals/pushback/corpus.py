@@ -47,9 +47,13 @@ def conversations(data: Path) -> Iterator[Case]:
         history: list[dict] = []
         source, lang = conversation["source"], conversation["lang"]
         for turn in conversation["turns"]:
-            labels, unsure = frozenset(turn["kinds"]), frozenset(turn["unsure"])
+            labels, unsure = _names(turn["kinds"]), _names(turn["unsure"])
             yield Case(turn["user"], history, labels, unsure, source, lang)
             history = history + exchange(turn["user"], turn["reply"], turn["actions"])
+
+
+def _names(kinds: list[str]) -> frozenset[str]:
+    return frozenset("frustration" if kind == "annoyed" else kind for kind in kinds)
 
 
 def exchange(request: str, reply: str, actions: list[str]) -> list[dict]:

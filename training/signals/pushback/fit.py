@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from hermes_attune.formats.transcript import Transcript
+from hermes_attune.signals.features import passages_of
 from hermes_attune.signals.pushback import AFTER_ATTEMPT, LANES, WEIGHTS, facts_of, score_words
 from hermes_attune.text.linear import LinearModel
 from hermes_attune.text.own_words import own_words
@@ -79,7 +80,7 @@ def fact_weights(unseen: Sequence[tuple[Case, LinearModel]]) -> dict[str, float]
     x, y, importance = [], [], []
     for case, model in unseen:
         words = own_words(case.text)
-        scores = score_words(model, words)
+        scores = score_words(model, passages_of(words))
         for history in (case.history, case.without_calls):
             if facts := facts_of(scores, case.text, words, Transcript(history)):
                 x.append(facts)

@@ -1,0 +1,178 @@
+"""Push-back, read from the words and from what the agent last did."""
+
+import json
+
+import pytest
+
+from hermes_attune import Attune, Turn, build_nudge_prefix, detect_signals
+from hermes_attune.actions.why import describe_causes
+from hermes_attune.formats.transcript import Transcript
+from hermes_attune.signals.nudges import NUDGES
+from hermes_attune.signals.pushback import outcome_of
+from training.signals.pushback.corpus import exchange
+
+REQUEST = "the export on the reports page downloads an empty csv"
+CLAIMED = exchange(REQUEST, "The date check dropped the rows. I fixed it.", [])
+EDITED = exchange(REQUEST, "Over to you.", ["edit: export.py"])
+CHATTED = exchange("what is the capital of Peru", "Lima.", [])
+TRACEBACK = "Traceback (most recent call last):\n  File \"export.py\", line 9\nKeyError: 'date'"
+ONLY_NUDGES = {"context_sources": {"time": False}, "rules": {"enabled": False}}
+
+
+def brief(text, history=(), signals=True, **turn):
+    attune = Attune(settings={**ONLY_NUDGES, "signals": signals})
+    return attune.prepare(Turn(text, history=history, **turn))
+
+
+@pytest.mark.parametrize("history", [(), CLAIMED, EDITED], ids=["alone", "claimed", "edited"])
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("still blank", "persists"),
+        ("identical traceback as before", "persists"),
+        ("el csv sigue vacío", "persists"),
+        ("o arquivo continua vazio", "persists"),
+        ("die Datei ist immer noch leer", "persists"),
+        ("файл всё ещё пустой", "persists"),
+        ("导出来还是空的", "persists"),
+        ("まだ直っていません", "persists"),
+        ("I told you to use pnpm", "ignored"),
+        ("I didn't ask you to change the filter", "ignored"),
+        ("我不是让你别动这个文件吗", "ignored"),
+        ("stop, don't touch prod", "stop"),
+        ("hold on hold on", "stop"),
+        ("стоп, не надо", "stop"),
+    ],
+)
+def test_plain_words_are_enough(text, kind, history):
+    assert list(brief(text, history).pushback) == [kind]
+
+
+@pytest.mark.parametrize("text", [TRACEBACK, "the export has the wrong rows in it"])
+def test_a_report_counts_only_after_an_attempt(text):
+    fired = [bool(brief(text, each).pushback) for each in ((), CHATTED, CLAIMED, EDITED)]
+    assert fired == [False, False, True, True]
+
+
+def test_an_interrupted_message_does_not_hide_the_attempt():
+    assert brief(TRACEBACK, [*EDITED, {"role": "user", "content": "hm"}]).pushback
+
+
+def test_what_was_done_for_others_in_a_shared_conversation_is_no_evidence():
+    where = {"platform": "telegram", "sender_id": "2", "chat_id": "9"}
+    assert brief(TRACEBACK, EDITED, **where).pushback
+    assert not brief(TRACEBACK, EDITED, shared=True, **where).pushback
+
+
+def test_odd_history_is_no_trouble():
+    history = [{"role": "assistant", "content": None}, {"role": "tool"}, {}]
+    assert not brief(TRACEBACK, history).dropped
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nope, all fine",
+        "no, you're right",
+        "not bad at all",
+        "nope, you're correct",
+        "morning!",
+        "¡buenos días!",
+        "good evening!",
+        "the backup finished",
+        "ugh, the train is late again. find me a cafe nearby",
+        "ugh it's snowing again, what should I cook",
+        "I still need a pdf version too",
+        "add an error message when there are no rows",
+        "what was wrong with the date check?",
+        "stop the staging server",
+        "wait, which file?",
+    ],
+)
+def test_these_get_no_note_even_after_a_fix(text):
+    assert brief(text, CLAIMED).note == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("this is shit", "frustration"),
+        ("do it like I asked", "frustration"),
+        ("this isn't helping", "frustration"),
+        ("now it all works", "celebration"),
+    ],
+)
+def test_swearing_and_plain_statements_are_found(text, state):
+    assert detect_signals(text)[state]
+
+
+def test_debugging_advice_goes_only_with_a_failed_attempt():
+    calm = brief("still blank", CLAIMED)
+    assert NUDGES["persists"] in calm.note and not calm.signals
+    for text in ("I told you to use pnpm", "you are so annoying"):
+        assert NUDGES["persists"] not in (note := brief(text, CLAIMED).note) and note
+
+
+def test_no_other_nudge_goes_with_a_stop():
+    text = "stop. wtf, it's still broken and I got paged"
+    own = {"custom": {"on_call": {"patterns": ["paged"], "nudge": "Mitigate now."}}}
+    briefing = brief(text, CLAIMED, own)
+    assert {"stop", "persists"} <= briefing.pushback.keys()
+    for note in (briefing.note, build_nudge_prefix(text)):
+        (line,) = note.strip().split("\n")[1:-1]
+        assert line.endswith(NUDGES["stop"])
+
+
+def test_a_long_message_gets_no_nudge_to_explore():
+    ideas = "brainstorm some ideas with me, what are the options?"
+    long = brief(f"{ideas} " + "The shop sells tea and cups in three towns. " * 5)
+    assert NUDGES["exploration"] in brief(ideas).note
+    assert "exploration" in long.signals and not long.note
+
+
+def test_only_the_persons_words_are_quoted_as_cues():
+    text = f"still failing\n\n{TRACEBACK}"
+    briefing = brief(text, EDITED)
+    assert all(cue in text for cue in briefing.cues["persists"])
+    line = describe_causes(vars(briefing))[0]
+    assert line.startswith("push-back: persists") and '"still failing"' in line
+    assert line.endswith(", a pasted error, an attempt in the last turn")
+
+
+def test_a_kind_can_be_turned_off_or_reworded():
+    off = brief("still blank", CLAIMED, {"disabled": ["persists"]})
+    assert (off.note, off.pushback) == ("", {})
+    own = {"custom": {"Persists": {"nudge": "Bisect it."}}}
+    assert ": Bisect it.\n" in brief("still blank", CLAIMED, own).note
+    assert brief("list the files", CLAIMED, own).note == ""
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("still empty", "failed"),
+        (TRACEBACK, "failed"),
+        ("yes that did it", "confirmed"),
+        ("it's not empty anymore", "confirmed"),
+        ("可以了", "confirmed"),
+        ("ok", "unknown"),
+        ("if it works I'll merge", "unknown"),
+        ("", "unknown"),
+    ],
+)
+def test_the_next_message_tells_how_an_attempt_went(answer, outcome):
+    assert outcome_of(Transcript(CLAIMED)[0], answer) == outcome
+
+
+def test_eval_scores_the_kinds_that_a_file_names(tmp_path, capsys, home):
+    from hermes_attune.cli import main
+
+    rows = [
+        {"text": TRACEBACK, "history": EDITED, "labels": ["persists"]},
+        {"text": "are you kidding me", "labels": []},
+    ]
+    (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert main(["eval", str(path)]) == 0
+    table = {line.split()[0]: line.split()[1:5] for line in capsys.readouterr().out.split("\n")[:5]}
+    assert table["persists"] == table["all"] == ["1", "1.00", "1.00", "1.00"]
+    assert "frustration" not in table
