@@ -106,3 +106,13 @@ def test_rows_without_text_are_named_and_not_scored(evaluate):
     _, output = evaluate(CSV + ",fatigue\n")
     assert "their text is empty: 1 rows, from line 7 on" in output
     assert "Messages: 5." in output
+
+
+def test_only_the_families_that_a_file_names_are_scored(evaluate):
+    rows = [
+        {"text": "I told you to use pnpm", "labels": ["ignored"]},
+        {"text": "are you kidding me", "labels": []},
+    ]
+    _, output = evaluate("\n".join(map(json.dumps, rows)))
+    assert row_of("ignored", output) == row_of("all", output) == ["1", "1.00", "1.00", "1.00"]
+    assert "frustration" not in output

@@ -1,7 +1,5 @@
 """Push-back, read from the words and from what the agent last did."""
 
-import json
-
 import pytest
 
 from hermes_attune import Attune, Turn, build_nudge_prefix, detect_signals
@@ -86,7 +84,7 @@ def test_odd_history_is_no_trouble():
         "add an error message when there are no rows",
         "what was wrong with the date check?",
         "stop the staging server",
-        "wait, which file?",
+        "can you also remove the totals row",
     ],
 )
 def test_these_get_no_note_even_after_a_fix(text):
@@ -114,10 +112,10 @@ def test_debugging_advice_goes_only_with_a_failed_attempt():
 
 
 def test_no_other_nudge_goes_with_a_stop():
-    text = "stop. wtf, it's still broken and I got paged"
+    text = "wtf, stop. I told you not to touch it and now I got paged"
     own = {"custom": {"on_call": {"patterns": ["paged"], "nudge": "Mitigate now."}}}
     briefing = brief(text, CLAIMED, own)
-    assert {"stop", "persists"} <= briefing.pushback.keys()
+    assert {"stop", "ignored"} <= briefing.pushback.keys() and "on_call" in briefing.signals
     for note in (briefing.note, build_nudge_prefix(text)):
         (line,) = note.strip().split("\n")[1:-1]
         assert line.endswith(NUDGES["stop"])
@@ -162,17 +160,3 @@ def test_a_kind_can_be_turned_off_or_reworded():
 )
 def test_the_next_message_tells_how_an_attempt_went(answer, outcome):
     assert outcome_of(Transcript(CLAIMED)[0], answer) == outcome
-
-
-def test_eval_scores_the_kinds_that_a_file_names(tmp_path, capsys, home):
-    from hermes_attune.cli import main
-
-    rows = [
-        {"text": TRACEBACK, "history": EDITED, "labels": ["persists"]},
-        {"text": "are you kidding me", "labels": []},
-    ]
-    (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert main(["eval", str(path)]) == 0
-    table = {line.split()[0]: line.split()[1:5] for line in capsys.readouterr().out.split("\n")[:5]}
-    assert table["persists"] == table["all"] == ["1", "1.00", "1.00", "1.00"]
-    assert "frustration" not in table

@@ -28,7 +28,7 @@ class Reading:
     cues: dict[str, list[str]] = field(default_factory=dict)
     shouted: bool = False
     evidence: dict[str, list[str]] = field(default_factory=dict)
-    passages: list[list[str]] = field(default_factory=list)
+    passages: list[list[str]] = field(default_factory=list, compare=False)
 
 
 def read(

@@ -30,6 +30,8 @@ NO_SIGN = -2.5
 """With `persists` and `trouble` both below this and no error pasted, the attempt is not read."""
 OPENING_PASSAGES, LATER_PENALTY = 4, 1.0
 """People push back first or last. What lies between is mostly detail and pasted output."""
+NOTHING_ASKED_YET = 1.0
+"""With no earlier request in sight, `ignored` takes this many logits more."""
 MAX_IN_A_ROW = 30
 _EVIDENCE = {"pasted": "a pasted error", "attempted": "an attempt in the last turn"}
 
@@ -62,6 +64,7 @@ def read_pushback(
     facts = facts_of(scores, typed, words, earlier)
     fired, cues = {}, {}
     for kind, margin in margins(model, scores, facts).items():
+        margin -= NOTHING_ASKED_YET * (kind == "ignored" and not earlier)
         if (margin := min(margin, MAX_LOGIT)) >= LOGITS_PER_MISTAKE * marked_wrong.get(kind, 0):
             fired[kind] = probability(margin)
             lane = "trouble" if kind == "persists" and scores[kind].logit < 0 else kind

@@ -109,16 +109,16 @@ def from_conversations(cases: list[Case]) -> Iterator[Row]:
         )
 
 
-def from_states(data: Path) -> Iterator[Row]:
+def from_states(data: Path, cases: list[Case]) -> Iterator[Row]:
     """The state detector's messages. Those with no annoyance or debugging hold no push-back."""
     real = {
         row["text"]: row["source"]
         for name in ("random", "mined", "unlabelled")
         for row in records(data / "signals" / f"agent_turns_{name}.jsonl")
     }
+    turns = {case.text for case in cases}
     for row in (*written_rows("train", "dev"), *real_turns(data, "train", "dev")):
-        # Coding agents' prompts are mostly by the authors of the conversations.
-        if real.get(row.text, "").startswith("github:"):
+        if real.get(row.text) in HELD_OUT or row.text in turns:
             continue
         if "debugging" in row.judged and not row.labels & {"frustration", "debugging", "confusion"}:
             judged = _ALL - {"confirmed"} if "celebration" in row.labels else _ALL

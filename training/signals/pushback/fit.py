@@ -40,7 +40,7 @@ def train(data: Path, cases: Sequence[Case]) -> LinearModel:
 
 
 def word_models(data: Path, cases: Sequence[Case]) -> list[LinearModel]:
-    rows = [*corpus.written(), *corpus.from_conversations(cases), *corpus.from_states(data)]
+    rows = [*corpus.written(), *corpus.from_conversations(cases), *corpus.from_states(data, cases)]
     rows = [row for row in rows if row.lang in LANGUAGES]
     design = Design.of(rows, corpus.HERE / "lexicon", CLASS_SCALE, COST)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
