@@ -27,19 +27,21 @@ ONLY_NUDGES = {"context_sources": {"time": False}, "rules": {"enabled": False}}
 
 
 def score(title: str, cases: Sequence[Case], histories: Sequence[list[dict]]) -> None:
-    attune, kinds, nudged = Attune(settings=ONLY_NUDGES), Tally(), Tally()
+    attune, kinds, nudged, pushed = Attune(settings=ONLY_NUDGES), Tally(), Tally(), Tally()
     for number, (case, history) in enumerate(zip(cases, histories, strict=True)):
         briefing = attune.prepare(Turn(case.text, history=history, sender_id=str(number)))
         fired = {*briefing.pushback, *briefing.signals}
         kinds.add(case.labels, fired, {*KINDS} - case.unsure)
         if not case.labels and not case.unsure:
             nudged.calm["For this message only" in briefing.note] += 1
+            pushed.calm[bool(briefing.pushback)] += 1
     print(f"\n{title}: {len(cases)} turns")
     for kind in KINDS:
         if (counts := kinds.by_label[kind]).positives:
             shares = f"precision {counts.precision or 0:.2f}, recall {counts.recall:.2f}"
             print(f"  {kind:12}{counts.positives:4} cases  F1 {f1(counts)}  {shares}")
     print(f"  calm turns that get any nudge: {calm_fired(nudged)}")
+    print(f"  calm turns taken for push-back: {calm_fired(pushed)}")
 
 
 def real(data: Path) -> None:

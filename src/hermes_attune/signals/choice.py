@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 MAX_NUDGES = 2
-LONG_MESSAGE_CHARS = 200
 # What it costs to ignore a state, dearest first. A user's own states come before all of these.
 _RANK = (
     "stop",
@@ -32,7 +31,9 @@ _CONFLICTS = {
 }
 
 
-def choose(states: Collection[str], words: str = "") -> tuple[list[str], dict[str, str]]:
+def choose(
+    states: Collection[str], *, spelled_out: bool = False
+) -> tuple[list[str], dict[str, str]]:
     """The states to nudge for, in order, and the others with the reason."""
     if "stop" in states:  # every other nudge, a user's own included, may urge work
         return ["stop"], {state: "conflicts with stop" for state in states if state != "stop"}
@@ -40,8 +41,8 @@ def choose(states: Collection[str], words: str = "") -> tuple[list[str], dict[st
     passed_over: dict[str, str] = {}
     for state in sorted(states, key=lambda state: _RANK.index(state) if state in _RANK else -1):
         rival = next((each for each in chosen if frozenset((each, state)) in _CONFLICTS), None)
-        if state in _MERELY_NICE and len(words) > LONG_MESSAGE_CHARS:
-            passed_over[state] = "a long message says for itself what it wants"
+        if spelled_out and state in _MERELY_NICE:
+            passed_over[state] = "the message says for itself what it wants"
         elif rival:
             passed_over[state] = f"conflicts with {rival}"
         elif len(chosen) == MAX_NUDGES:

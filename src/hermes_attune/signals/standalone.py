@@ -23,7 +23,7 @@ def build_nudge_prefix(message: str) -> str:
     """A `[Context: …]` note and a blank line, or "" when nothing fires."""
     words = _words_of(message)
     pushback = read_pushback(unwrap(message) or "", words, ()).pushback
-    chosen, _ = choose([*detector.states_of(words), *pushback], words)
+    chosen, _ = choose([*detector.states_of(words), *pushback])
     return wrap([for_this_message(NUDGES[name]) for name in chosen]) + "\n\n" if chosen else ""
 
 

@@ -18,6 +18,8 @@ from .nudges import FAILED_IN_A_ROW, NUDGES
 from .pushback import failures_in_a_row, read_pushback
 
 MAX_CUE_CHARS = 40
+LONG_OPENING_CHARS, LONG_REPLY_CHARS = 200, 80
+"""A longer message spells out what it wants, so the states that cost least get no nudge."""
 
 
 def steer(context: TurnContext) -> Contribution:
@@ -38,7 +40,8 @@ def steer(context: TurnContext) -> Contribution:
     shown: dict[str, float] = {}
     if settings.enabled and "all" not in settings.disabled:
         shown = {name: p for name, p in fired.items() if name not in settings.disabled}
-        chosen, passed_over = choose(shown, context.words)
+        long = len(context.words) > (LONG_REPLY_CHARS if earlier else LONG_OPENING_CHARS)
+        chosen, passed_over = choose(shown, spelled_out=long)
         passed_over |= dict.fromkeys(fired.keys() - shown, "turned off in signals.disabled")
         part.dropped = {NUDGE_PREFIX + name: why for name, why in sorted(passed_over.items())}
         part.items = [_nudge(name, settings, earlier) for name in chosen]

@@ -122,4 +122,6 @@ def from_states(data: Path, cases: list[Case]) -> Iterator[Row]:
             continue
         if "debugging" in row.judged and not row.labels & {"frustration", "debugging", "confusion"}:
             judged = _ALL - {"confirmed"} if "celebration" in row.labels else _ALL
+            if real.get(row.text, "").startswith("github:"):  # many report a fault all the same
+                judged = frozenset({"ignored", "stop"})
             yield Row(row.text, frozenset(), judged, row.lang, "calm", row.group, "train")

@@ -26,8 +26,8 @@ CLASS_SCALE, COST = 6.0, 0.08
 """With few real turns, weight that is learned on classes carries over best to other people."""
 MAX_FEATURES = 21_800
 """A dict doubles its table at 21,846 entries."""
-THRESHOLDS = {"persists": 0.0, "ignored": -2.6, "stop": -0.5, "confirmed": -0.5, AFTER_ATTEMPT: 0.3}
-"""In logits."""
+THRESHOLDS = {"persists": 0.0, "ignored": -2.6, "stop": -0.5, "confirmed": -0.5, AFTER_ATTEMPT: 0.1}
+"""In logits. Chosen by cross-validation, so that under 4% of calm turns get any nudge."""
 PAIRED_WEIGHT = 0.3
 
 
