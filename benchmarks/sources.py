@@ -123,8 +123,8 @@ def compare(default: Profile, full: Profile) -> None:
     ]
     report("shows a state, in words new to the conversation", pairs)
     count = ROUNDS * sum(map(len, MESSAGES.values()))
-    clock = median(each["timings_ms"]["sources"] for each in default.details(count))
-    print(f"of the default hook, the sources take {clock:.2f} ms")
+    clock = median(each["timings_ms"]["source time"] for each in default.details(count))
+    print(f"of the default hook, the clock takes {clock:.2f} ms")
     reasons = {why for each in full.details(count) for why in each["dropped"].values()}
     if failures := [why for why in reasons if why.startswith("failed")]:
         raise SystemExit(f"Not every source worked: {failures}")
