@@ -32,6 +32,21 @@ def test_output_is_read_in_any_unicode_encoding(converse, encoding):
 
 
 @pytest.mark.parametrize(
+    ("data", "text"),
+    [("12°C".encode(), "12°C"), ("✓ ok".encode(), "✓ ok"), (b"caf\xe9 3", "caf� 3")],
+)
+def test_short_output_is_not_taken_for_another_encoding(converse, data, text):
+    code = f"import sys; sys.stdout.buffer.write({data!r})"
+    assert f"probe (data): {text}\n" in converse(custom=[script(code)]).say("#tides")
+
+
+def test_a_source_that_is_asked_for_and_did_not_load_is_said_to_be_missing(converse):
+    chat = converse(custom=[{"entry_point": "gone", "topics": ["tides"]}])
+    assert chat.say() == chat.say("#tides", **GUEST) == ""
+    assert missing(chat.say("#tides")) == "gone"
+
+
+@pytest.mark.parametrize(
     ("entry", "reason"),
     [
         (script("import sys; sys.exit('no tide table')"), "exited with 1: no tide table"),

@@ -42,9 +42,16 @@ class Sources:
         entries, broken = self._registry.current(context.settings.context_sources.asked_wait_s)
         if self._polling:
             self._polling.fetcher.keep_only(entries)
-        part = Contribution()
-        if visible := [entry for entry in entries if entry.serves(speaker)]:
-            part = self._poller().gather(context, self._source_turn(context), visible, began)
+        part, fired = Contribution(), {*context.signals.states, *context.signals.topics}
+        visible = [entry for entry in entries if entry.serves(speaker)]
+        unloaded = [
+            each.name
+            for each in context.settings.context_sources.custom
+            if each.name in broken and fired.intersection(each.topics) and may_see(speaker, each)
+        ]
+        if visible or unloaded:
+            turn = self._source_turn(context)
+            part = self._poller().gather(context, turn, visible, unloaded, began)
         steps = {name: getattr(context.settings.context_sources, name) for name in STEP_SOURCES}
         withheld = [entry.name for entry in entries if entry not in visible] + [
             name for name, each in steps.items() if each.enabled and not may_see(speaker, each)

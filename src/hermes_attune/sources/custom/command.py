@@ -8,6 +8,7 @@ from ...core.errors import SourceError
 from ...services import process
 from ...services.profile import Profile
 from ...settings.custom_sources import CustomOptions
+from ...text.files import decode
 from ..protocol import BuiltInSource
 from ..runtime import calls
 from .variables import filled, masked
@@ -41,6 +42,4 @@ class CommandSource(BuiltInSource):
         return self._text(done.raw_output)
 
     def _text(self, data: bytes) -> str:
-        from charset_normalizer import from_bytes
-
-        return masked(str(from_bytes(data).best() or ""), self._command, self._host)
+        return masked(decode(data, "the output", "replace"), self._command, self._host)

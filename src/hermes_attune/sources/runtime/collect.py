@@ -21,6 +21,10 @@ MAX_UNASKED_CHARS = 400
 SHORTEST_DUPLICATE = 24
 LATE_FOR_S = 900
 MAX_AWAITED = 20
+_MISSING = (
+    "Could not be read for this message: {}."
+    " That does not mean that there is nothing; check another way, or say so."
+)
 _DRY_RUN = "a dry run does not call it"
 
 
@@ -44,7 +48,13 @@ class Round:
         """The topics and text of each built-in source's `fetch`."""
         self._missing: set[str] = set()
 
-    def run(self, needs: list[Need], visible: Sequence[Registered], began: float) -> None:
+    def run(
+        self,
+        needs: list[Need],
+        visible: Sequence[Registered],
+        unloaded: Sequence[str],
+        began: float,
+    ) -> None:
         picks = [self._pick(need) for need in self._without_duplicates(needs)]
         self._wait([(pick, pick.flight) for pick in picks if pick.flight], began)
         for pick in picks:
@@ -52,8 +62,9 @@ class Round:
                 self._add(pick)
         # A scheduled poll reaches the next turn by itself.
         self._add_late(visible, [pick.need for pick in picks if pick.late and pick.need.triggered])
-        if missing := sorted(self._missing - {*self._said.values()}):
-            self._part.items.append(missing_item(missing))
+        if missing := sorted({*self._missing, *unloaded} - {*self._said.values()}):
+            text = _MISSING.format(", ".join(missing))
+            self._part.items.append(Item("missing sources", text, Priority.ASKED))
 
     def _without_duplicates(self, needs: list[Need]) -> list[Need]:
         """The surest first, as those are the ones to keep under the cap."""
@@ -182,15 +193,6 @@ class Round:
 
     def _drop(self, name: str, reason: str) -> None:
         self._part.dropped[f"source {name}"] = reason
-
-
-def missing_item(names: Sequence[str]) -> Item:
-    """Without it, the model takes silence for an empty calendar. `why` has the reasons."""
-    text = (
-        f"Could not be read for this message: {', '.join(names)}."
-        " That does not mean that there is nothing; check another way, or say so."
-    )
-    return Item("missing sources", text, Priority.ASKED)
 
 
 def _covered_key(entry: Registered, answer: str) -> str:

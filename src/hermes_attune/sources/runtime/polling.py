@@ -34,7 +34,12 @@ class Polling:
         self._schedule = Schedule(self.fetcher, lambda: registry.current()[0])
 
     def gather(
-        self, context: TurnContext, turn: SourceTurn, entries: Sequence[Registered], began: float
+        self,
+        context: TurnContext,
+        turn: SourceTurn,
+        entries: Sequence[Registered],
+        unloaded: Sequence[str],
+        began: float,
     ) -> Contribution:
         part, topics = Contribution(), context.signals.topics
         fired, own = {**turn.signals, **topics}, dict[Registered, Mapping[str, float]]()
@@ -53,7 +58,7 @@ class Polling:
                 *self._standing(context, turn, entry),
             )
         ]
-        Round(context, self.fetcher, turn.room, part).run(needs, entries, began)
+        Round(context, self.fetcher, turn.room, part).run(needs, entries, unloaded, began)
         return part
 
     def warm(
