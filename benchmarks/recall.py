@@ -20,13 +20,15 @@ from statistics import median, quantiles
 
 from hermes_state import SessionDB
 
-from hermes_attune import Turn, recall
+from hermes_attune import Turn
 from hermes_attune.core.signals import Signals
 from hermes_attune.engine.prepare import Engine
 from hermes_attune.formats.transcript import Transcript
+from hermes_attune.recall.step import contribute
 from hermes_attune.services.context import TurnContext
 from hermes_attune.services.profile import Profile
 from hermes_attune.services.state import TurnState
+from hermes_attune.signals.pushback import outcome_of
 
 VOCABULARY = 30_000
 SKIPPED_RANKS = 100
@@ -82,7 +84,7 @@ def search(source: TurnState, words: list[str], asked: bool) -> tuple[float, str
     signals = Signals(topics={"recall": 1}) if asked else Signals({"frustration": 1})
     context = TurnContext(source, Turn(text), text, text, Transcript(), 0, signals=signals)
     started = time.thread_time()
-    part = recall.contribute(context)
+    part = contribute(context, outcome_of)
     answer = "\n".join(item.text for item in part.items) if part else ""
     return 1000 * (time.thread_time() - started), answer
 

@@ -151,13 +151,13 @@ def test_the_matching_part_of_a_long_message_is_quoted_without_secrets(converse,
     middle = f"The billing queue is at amqp://ann:hunter2@mq.example/prod with {key} ]."
     past("a", "hello", "Filler sentence. " * 80 + middle + " More filler." * 80)
     note = converse(recall=True).say(ASK)
-    assert 'you wrote "…The billing queue is at amqp://mq.example/… with … ).' in note
+    assert '"…The billing queue is at amqp://mq.example/… with … \\u005d.' in note
 
 
 def test_at_most_two_are_quoted_the_newest_first(converse, past):
     for days in (9, 2, 5):
         past(f"s{days}", f"billing queue, take {days}", "ok", days_ago=days)
-    note = converse(recall=True).say(ASK)
+    note = converse(recall=True).say("what did we say about the billing queue? #recall")
     assert [part[0] for part in note.split("take ")[1:]] == ["2", "5"]
 
 

@@ -8,6 +8,7 @@ from ..rules import keeping, table, undoing, wording
 from ..rules.checking.check import held_calls
 from ..rules.noticing import statements_in
 from ..rules.rule import MAX_QUOTE_CHARS, Rule
+from ..services.places import repository_of
 from ..services.profile import Profile
 from ..store import journal
 from ..store.mutes import is_muted
@@ -37,7 +38,7 @@ def add_rule(
     if not 0 < len(quote) <= MAX_QUOTE_CHARS:
         raise ValueError(f"a rule has 1 to {MAX_QUOTE_CHARS} characters, and this has {len(quote)}")
     folder = "" if any(each.everywhere for each in statements_in(quote)) else folder
-    within = keeping.repository_of(folder)
+    within = repository_of(folder)
     new = keeping.placed(Rule(quote, said_at=time.time()), "lasting", speaker, within)
     rules = [each for each in list_rules(profile, speaker) if each.repository in ("", within)]
     if twin := keeping.repeated(new, rules):
@@ -58,7 +59,7 @@ def rescope_rule(profile: Profile, speaker: Speaker, rule: Rule, reach: str, fol
     rule = replace(rule, said_at=time.time())  # or one for a task might expire at once
     if reach == "task" and not rule.session_id:
         raise ValueError("you have no conversation here yet")
-    within = keeping.repository_of(folder) if reach == "repository" else ""
+    within = repository_of(folder) if reach == "repository" else ""
     new = keeping.placed(rule, "task" if reach == "task" else "lasting", speaker, within)
     if reach == "repository" and not new.repository:
         raise ValueError("that needs a one-to-one chat, and Hermes working in a git repository")

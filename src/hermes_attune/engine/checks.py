@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from ..core.calls import Hold, ToolCall
 from ..formats.requests import Request
+from ..recall.reminder import AttemptReminder
 from ..routing.fold.turn_router import TurnRouter
 from ..rules.checking.check import RuleCheck
 from ..rules.mid_turn import RuleReminder
@@ -28,7 +29,12 @@ class Check(Protocol):
     def after_call(self, call: ToolCall) -> None: ...
 
 
-CHECKS: tuple[Callable[[TurnState], Check], ...] = (TurnRouter, RuleReminder, RuleCheck)
+CHECKS: tuple[Callable[[TurnState], Check], ...] = (
+    TurnRouter,
+    RuleReminder,
+    AttemptReminder,
+    RuleCheck,
+)
 
 
 def before_request(state: TurnState, request: Request, session_id: str, model: str) -> Request:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from ..core.briefing import Contribution
 from ..core.speaker import PERSON, SUBAGENT
+from ..recall.reminder import AttemptReminder
 from ..services.context import TurnContext
 from ..settings.sources import STEP_SOURCES
+from ..signals.pushback import outcome_of
 from ..signals.steering import steer
 from ..sources.gathering import Sources
 
@@ -63,6 +65,18 @@ def _source_step(name: str, kinds: frozenset[str] = frozenset({PERSON})) -> Step
     return Step(f"source {name}", run, kinds)
 
 
+def _recall(context: TurnContext, sources: Sources) -> Contribution | None:
+    if not sources.lets_run("recall", context):
+        return None
+    from ..recall.step import contribute
+
+    return contribute(context, outcome_of)
+
+
+def _attempts(context: TurnContext, _: Sources) -> Contribution | None:
+    return context.state.part(AttemptReminder).start(context, outcome_of)
+
+
 def _sources(context: TurnContext, sources: Sources) -> Contribution:
     return sources.gather(context)
 
@@ -102,7 +116,8 @@ STEPS = (
     Step("repository changes", _repository_changes),
     Step("sources", _sources),
     _source_step("skills"),
-    _source_step("recall"),
+    Step("failed attempts", _attempts),
+    Step("source recall", _recall),
     Step("proactive", _offers),
     Step("commands", _commands),
     Step("routing", _routing),

@@ -1,18 +1,13 @@
 """Finding the passages of earlier messages that share a message's rarest words."""
 
-import json
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..formats.messages import text_of
-from ..formats.notes import without_notes
-from ..formats.wrappers import unwrap
+from ..formats.archive import MAX_POSTINGS, Archive, Past, Postings
 from ..text.keywords import fold, is_unspaced, stem
-from ..text.phrases import without_passcodes
-from .archive import MAX_MESSAGE_CHARS, MAX_POSTINGS, Archive, Past, Postings
 
 PASSAGE_CHARS = 260
 MAX_EXAMINED = 4_000
@@ -21,8 +16,6 @@ _LEAD_IN_CHARS = 70
 _PLACES_PER_WORD = 20
 _LETTER = r"[^\W_\u3040-\u30ff\u3400-\u9fff]"
 _FORM = re.compile(rf"(?<!{_LETTER}){_LETTER}+")
-_PARTS = "\x00json:"
-_TEXT_PART = re.compile(r'"text": ("(?:[^"\\]|\\.)*")')
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 
 
@@ -49,14 +42,18 @@ ABSENT_WORD_SHARE = 0.6
 class Hit(NamedTuple):
     score: float
     message: Past
-    passage: str
     shared: frozenset[str]
 
 
 class Query:
     def __init__(self, archive: Archive, words: Sequence[str], bar: Bar) -> None:
-        self._archive, self._bar, self._last_word = archive, bar, words[-1]
-        self._postings = {word: archive.postings(word) for word in words}
+        self._archive, self._bar, self._postings = archive, bar, dict[str, Postings]()
+        for word in words:
+            found = archive.postings(word)
+            # Stemming misses some endings: картинок and картинки, verhindert and verhindern.
+            cut = word[:-2] if bar.exchanges and not found.ids and len(word) > 7 else word
+            self._postings[cut] = found if cut == word else archive.postings(cut)
+        self._last_word = cut
         self._weights = {
             # Many pairs of characters straddle two words, so a missing one says little.
             word: found.weight if found.ids or not is_unspaced(word) else found.weight / 4
@@ -78,20 +75,32 @@ class Query:
         """Best first; of equals, the newest."""
         hits = []
         for message in self._archive.first_visible(self._candidates(), MAX_READ):
-            shared, passage = self.best_passage(spoken_text(message))
+            shared = self._best_stretch(message.text)[0]
             alone = self._score(shared)
             if shared and self._bar.exchanges and len(shared) < len(self._weights):
-                shared |= self._shared_by_other_half(message)
+                shared |= self._best_stretch(self._archive.other_half(message))[0]
             score = self._score(shared)
             # In "which hotel did you suggest in Vienna?" the last word is the one that must match.
             telling = len(shared) > 1 or (self._last_word in shared and message.role == "user")
             needed = self._needed_at_least if telling else self._needed
             if score >= needed and len(shared) >= min(self._bar.words, len(self._weights)):
-                hits.append(Hit(round(score + alone / 100, 6), message, passage, shared))
+                hits.append(Hit(round(score + alone / 100, 6), message, shared))
         return sorted(hits, key=lambda hit: (-hit.score, -hit.message.at))
 
-    def best_passage(self, text: str) -> tuple[frozenset[str], str]:
-        """The stretch that holds the most of the words, and which they are."""
+    def passage(self, text: str) -> str:
+        """From the start of the sentence with the most of the words, if that is near."""
+        if len(text) <= PASSAGE_CHARS:
+            return text
+        position = self._best_stretch(text)[1]
+        start = max(0, position - _LEAD_IN_CHARS)
+        if ends := list(_SENTENCE_END.finditer(text, start, position)):
+            start = ends[-1].end()
+        elif start:
+            start = max(start, text.find(" ", start, position) + 1)
+        return ("…" if start else "") + text[start:]
+
+    def _best_stretch(self, text: str) -> tuple[frozenset[str], int]:
+        """The most of the words that stand close together, and where."""
         folded = fold(text)
         places = sorted((at, word) for word in self._weights for at in _places(folded, word))
         best, best_score, start = frozenset[str](), 0.0, 0
@@ -100,15 +109,10 @@ class Query:
             shared = frozenset(word for place, word in places[index : index + 30] if place < reach)
             if (score := sum(self._weights[word] for word in shared)) > best_score + 1e-9:
                 best, best_score, start = shared, score, first
-        return best, passage_at(text, start)
+        return best, start
 
     def _score(self, words: frozenset[str]) -> float:
         return sum(self._weights[word] for word in words)
-
-    def _shared_by_other_half(self, message: Past) -> frozenset[str]:
-        archive = self._archive
-        other = (archive.reply_to if message.role == "user" else archive.question_before)(message)
-        return self.best_passage(spoken_text(other))[0] if other else frozenset()
 
     def _candidates(self) -> list[int]:
         present = sum(self._weights[word] for word, found in self._postings.items() if found.ids)
@@ -139,32 +143,6 @@ def _summed(postings: Iterable[Postings], floor: float) -> dict[int, float]:
     return scores
 
 
-def spoken_text(message: Past) -> str:
-    """What was said, without the host's wrappers, our notes or anything like a secret."""
-    text = message.stored.decode("utf-8", "ignore")
-    if text.startswith(_PARTS):
-        # An image may have been cut short, so the text parts are picked out one by one.
-        text = text_of([json.loads(part, strict=False) for part in _TEXT_PART.findall(text)])
-    text = text[:MAX_MESSAGE_CHARS]
-    if message.role == "user":
-        text = unwrap(text) or ""
-    return "" if text.startswith("[CONTEXT ") else without_notes(text)
-
-
-def passage_at(text: str, position: int) -> str:
-    """From the start of the sentence, if that is near."""
-    start = 0
-    if len(text) > PASSAGE_CHARS:
-        start = max(0, position - _LEAD_IN_CHARS)
-        ends = list(_SENTENCE_END.finditer(text, start, position))
-        if ends:
-            start = ends[-1].end()
-        elif start:
-            start = max(start, text.find(" ", start, position) + 1)
-    # Secrets go first: a cut could leave the half of one that is no longer recognised.
-    return ("…" if start else "") + without_passcodes(text[start : start + 4 * PASSAGE_CHARS])
-
-
 def _places(folded: str, word: str) -> Iterator[int]:
     """Where the first few forms of a keyword stand."""
     at = -1
@@ -172,5 +150,5 @@ def _places(folded: str, word: str) -> Iterator[int]:
         if (at := folded.find(word, at + 1)) < 0:
             return
         form = _FORM.match(folded, at)
-        if is_unspaced(word) or (form and word in (form[0], stem(form[0]))):
+        if is_unspaced(word) or (form and (len(word) > 5 or word in (form[0], stem(form[0])))):
             yield at

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 
 from ..core.speaker import Speaker
 from ..text.keywords import keywords
@@ -13,13 +12,6 @@ from .rule import Rule, Scope
 
 _COMPARED_CHARS = 1_000
 _rule_says = lru_cache(maxsize=512)(says)
-
-
-def repository_of(folder: str) -> str:
-    """A linked worktree inside a repository counts as that repository."""
-    path = Path(folder).expanduser().resolve()
-    marks = [mark for each in (path, *path.parents) if (mark := each / ".git").exists()]
-    return str(min(marks, key=Path.is_file).parent) if folder and marks else ""
 
 
 def placed(rule: Rule, scope: Scope, speaker: Speaker, repository: str) -> Rule:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..core.briefing import Contribution, Item, Priority
 from ..core.speaker import SUBAGENT
 from ..services.context import TurnContext
+from ..services.places import repository_of
 from ..text.own_words import HEAD_CHARS, own_words
 from . import keeping, table, undoing, wording
 from .active import ActiveRules, Inherited
@@ -72,7 +73,7 @@ class _Ledger:
     def _repository(self) -> str:
         known, folder = self._conversation.repositories, self._context.turn.cwd
         if not known.get(folder):  # a folder may become a repository at any time
-            known[folder] = keeping.repository_of(folder)
+            known[folder] = repository_of(folder)
         return known[folder]
 
     def _load(self) -> list[Rule]:

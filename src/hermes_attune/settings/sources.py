@@ -20,7 +20,7 @@ BUILT_IN = (
     "time", "system", "activity", "calendar", "weather",
     "health", "notifications", "skills", "recall",
 )  # fmt: skip
-STEP_SOURCES = {"time": "clock", "skills": "skills", "recall": "recall"}
+STEP_SOURCES = {"time": "clock", "skills": "skills", "recall": "recall.step"}
 """These read the conversation, so each is a step of the engine, in the package named here."""
 
 
@@ -66,6 +66,8 @@ class SourcesSettings:
     )
     skills: SkillsOptions = setting(SkillsOptions(), section(SkillsOptions, switch=True))
     recall: RecallOptions = setting(RecallOptions(), section(RecallOptions, switch=True))
+    attempts: bool = setting(True, boolean)
+    """Whether attempts that were reported as failed are listed once the request lacks them."""
     custom: tuple[CustomOptions, ...] = setting((), _custom)
     asked_wait_s: float = setting(3.0, number(0, 10))
     """How long a turn waits for the sources that its message asks about."""

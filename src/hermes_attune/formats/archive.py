@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sqlite3
 import time
 from array import array
@@ -13,12 +14,18 @@ from typing import NamedTuple
 from ..core.errors import SourceError
 from ..core.speaker import LOCAL, LOCAL_PLATFORMS, Speaker
 from ..core.turn import Turn
-from ..formats.state_db import open_history
 from ..text.keywords import is_unspaced
+from .messages import text_of
+from .notes import without_notes
+from .state_db import open_history
+from .transcript import Exchange, Transcript
+from .wrappers import unwrap
 
 MAX_POSTINGS = 2_000
 """How many of a word's messages are looked at, newest first."""
 MAX_MESSAGE_CHARS = 6_000
+MAX_ROWS = 3_000
+"""Of a conversation, counted from its end."""
 _SMALLEST_SIZE = 500
 """In a new history every word would look common."""
 _BATCH = 400
@@ -30,17 +37,20 @@ _VISIBLE = (
     " AND (m.compacted = 1 OR (m.active = 1 AND m.session_id != :session)) AND m.content != ''"
 )
 _JOINED = "messages m CROSS JOIN sessions s ON s.id = m.session_id"
-_OPENING = f"substr(CAST(m.content AS BLOB), 1, {4 * MAX_MESSAGE_CHARS})"
-_COLUMNS = f"m.id, m.session_id, m.role, m.timestamp, {_OPENING}"
+# As bytes: a message with images starts with a NUL, where SQLite's text ends.
+_OPENING = f"substr(CAST(m.content AS BLOB), 1, IIF(m.role = 'tool', 400, {4 * MAX_MESSAGE_CHARS}))"
+# Hermes 0.19.0 keeps an editor's folder among the model's settings. A chat has none.
+_FOLDER = "coalesce(cwd, IIF(json_valid(model_config), json_extract(model_config, '$.cwd'), ''))"
+_TEXT_PART = re.compile(r'"text": ("(?:[^"\\]|\\.)*")')
 
 
 class Past(NamedTuple):
     id: int
     session_id: str
-    role: str
     at: float
-    stored: bytes
-    """As Hermes keeps it. A message with images starts with a NUL, where SQLite's text ends."""
+    folder: str | None
+    role: str
+    text: str
 
 
 class Postings(NamedTuple):
@@ -94,60 +104,64 @@ class Archive:
         found: list[Past] = []
         for start in range(0, len(ids), _BATCH):
             rows = self._connection.execute(
-                f"SELECT {_COLUMNS} FROM json_each(:ids) wanted CROSS JOIN {_JOINED}"
+                f"SELECT m.id, m.session_id, m.timestamp, {_FOLDER}, m.role, {_OPENING}"
+                f" FROM json_each(:ids) wanted CROSS JOIN {_JOINED}"
                 f" WHERE m.id = wanted.value AND {self._visible} LIMIT {count - len(found)}",
                 {**self._values, "ids": json.dumps(ids[start : start + _BATCH])},
             )
-            found += map(Past._make, rows)
+            found += (Past._make((*row[:-1], _spoken(*row[-2:]))) for row in rows)
             if len(found) >= count:
                 break
         return found
 
-    def reply_to(self, question: Past) -> Past | None:
-        """The assistant's last words before the person wrote again."""
+    def other_half(self, message: Past) -> str:
+        """The question before an answer, or the last answer before the person wrote again."""
+        side, order = (">", "ASC") if message.role == "user" else ("<", "DESC")
         rows = self._connection.execute(
-            f"SELECT {_COLUMNS} FROM {_JOINED} WHERE m.session_id = :asked_in"
-            f" AND m.timestamp >= :at AND m.id > :id AND {self._visible}"
-            " ORDER BY m.timestamp, m.id LIMIT 30",
-            {**self._values, "asked_in": question.session_id, "at": question.at, "id": question.id},
-        ).fetchall()
-        reply = None
-        for message in map(Past._make, rows):
-            if message.role == "user":
-                break
-            reply = message
-        return reply
-
-    def question_before(self, answer: Past) -> Past | None:
-        row = self._connection.execute(
-            f"SELECT {_COLUMNS} FROM {_JOINED} WHERE m.session_id = :said_in AND m.role = 'user'"
-            f" AND m.timestamp <= :at AND m.id < :id AND {self._visible}"
-            " ORDER BY m.timestamp DESC, m.id DESC LIMIT 1",
-            {**self._values, "said_in": answer.session_id, "at": answer.at, "id": answer.id},
-        ).fetchone()
-        return Past._make(row) if row else None
-
-    def latest_opening(self, before: float) -> Past | None:
-        """The first message of the newest earlier conversation that began before then."""
-        sessions = self._connection.execute(
-            f"SELECT s.id FROM sessions s WHERE {self._scope} AND s.id != :session"
-            " AND s.started_at < :before ORDER BY s.started_at DESC LIMIT 10",
-            {**self._values, "before": before},
+            f"SELECT m.role, {_OPENING} FROM {_JOINED} WHERE m.session_id = :session_id"
+            f" AND m.timestamp {side}= :at AND m.id {side} :id AND {self._visible}"
+            f" ORDER BY m.timestamp {order}, m.id {order} LIMIT 30",
+            self._values | message._asdict(),
         )
-        for (session_id,) in sessions.fetchall():
-            row = self._connection.execute(
-                f"SELECT {_COLUMNS} FROM {_JOINED} WHERE m.session_id = :earlier"
-                f" AND m.role = 'user' AND {self._visible} ORDER BY m.timestamp, m.id LIMIT 1",
-                {**self._values, "earlier": session_id},
-            ).fetchone()
-            if row:
-                return Past._make(row)
-        return None
+        answer = b""
+        for role, stored in rows:
+            if role == "user":
+                return _spoken("assistant", answer) if side == ">" else _spoken(role, stored)
+            answer = stored
+        return _spoken("assistant", answer) if side == ">" else ""
 
-    def conversations(self) -> int:
-        query = f"SELECT count(*) FROM sessions s WHERE {self._scope}"
-        count: int = self._connection.execute(query, self._values).fetchone()[0]
-        return count
+    def conversations(self, since: float = 0.0, limit: int = -1) -> list[tuple[str, str | None]]:
+        """The id and folder of each of the person's others, the one last written in first."""
+        latest = "(SELECT max(timestamp) FROM messages WHERE session_id = s.id)"
+        return self._connection.execute(
+            f"SELECT s.id, {_FOLDER} FROM sessions s WHERE {self._scope} AND s.id != :session"
+            f" AND {latest} > :since ORDER BY {latest} DESC LIMIT {limit}",
+            {**self._values, "since": since},
+        ).fetchall()
+
+    def exchanges(self, *session_ids: str) -> list[Exchange]:
+        """Of a conversation's sessions, in order. Tools' results are cut short."""
+        rows = self._connection.execute(
+            f"SELECT m.role, {_OPENING}, m.timestamp, m.tool_calls, m.tool_call_id FROM messages m"
+            " WHERE m.session_id IN (SELECT value FROM json_each(?)) AND (m.active OR m.compacted)"
+            f" ORDER BY m.id DESC LIMIT {MAX_ROWS}",
+            [json.dumps(session_ids)],
+        ).fetchall()
+        messages = [
+            {"role": role, "content": _spoken(role, stored), "timestamp": at}
+            | {"tool_calls": calls and json.loads(calls), "tool_call_id": answers}
+            for role, stored, at, calls, answers in reversed(rows)
+        ]
+        kept, seen = [], set[object]()
+        # Compression and branching write copies of exchanges, or of their parts.
+        for each in Transcript(
+            [one for one in messages if one["content"] or one["role"] != "user"]
+        ):
+            parts = {each.text, *each.said, *((c.id, str(c.arguments)[:99]) for c in each.calls)}
+            if each.text and not parts <= seen:
+                kept.append(each)
+            seen |= parts
+        return kept
 
     def _matching(self, query: str) -> list[int]:
         return self._ids(
@@ -182,3 +196,15 @@ class Archive:
 def _query(word: str) -> str:
     """Keywords hold only letters and digits, so they need no escaping."""
     return f'"{word}"*' if len(word) > 3 else f'("{word}" OR "{word}s")'
+
+
+def _spoken(role: str, stored: bytes | None) -> str:
+    """Without the host's wrappers, its summaries or our notes."""
+    text = (stored or b"").decode("utf-8", "ignore")
+    if text.startswith("\x00json:"):
+        # An image may have been cut short, so the text parts are picked out one by one.
+        text = text_of([json.loads(part, strict=False) for part in _TEXT_PART.findall(text)])
+    text = text[:MAX_MESSAGE_CHARS]
+    if role == "user":
+        text = unwrap(text) or ""
+    return "" if text.startswith(("[CONTEXT ", "[PRIOR CONTEXT")) else without_notes(text)
