@@ -17,7 +17,7 @@
 
   const VIEWS = ["Summary", "People", "Turns", "Settings"];
   const KINDS = {
-    noted: "Turns with a note",
+    noted: "With a note",
     "": "All turns",
     persists: "Failed attempts",
     markers: "Markers resolved",
@@ -84,15 +84,18 @@
 
   function leftOut(name, why) {
     if (name === "everything") return `No note: ${why}.`;
+    if (name === "private sources") {
+      return "Private sources were withheld: they are only for an owner, in a one-to-one chat.";
+    }
     const [, state] = name.match(/^nudge:(.*)/) || [];
     const [, source] = name.match(/^source (.*)/) || [];
-    const what = state ? `The “${label(state)}” nudge` : source ? `The ${source} source` : name;
-    if (why.startsWith("failed: ")) return `${what} ${why}`;
+    const what = state ? `the “${label(state)}” nudge` : source ? `the ${source} source` : name;
+    if (why.startsWith("failed: ")) return `Error in ${what}: ${why.replace("failed: ", "")}`;
     const reason = why
       .replace("turned off in signals.disabled", "it is muted in Settings")
       .replace(/^conflicts with (.*)/, (_, rival) => `it conflicts with “${label(rival)}”`)
       .replace("no room within budget_chars", "the note was full");
-    return `${what} was left out: ${reason}.`;
+    return `Left out: ${what}; ${reason}.`;
   }
 
   /** Hermes throws the status and the body as one string. */
@@ -138,7 +141,8 @@
       setState({ busy: true });
       return work.then(() => setState({}), (failure) => setState({ error: causeOf(failure) }));
     };
-    return { run, busy, failure: error && h("p", { role: "alert", ref: shown }, `${lead}: ${error}`) };
+    const failure = error && h("p", { role: "alert", ref: shown }, `${lead}: ${error}`);
+    return { run, busy, failure };
   }
 
   /** Changes one entry in place. A reload could move the rows under the pointer. */
@@ -317,8 +321,8 @@
       patch((each) => each.name === name, { ...result, untried: false })));
     useEffect(() => { if (source.untried) check(); }, [source.untried]);
     const mend = SOURCES[name]?.[1]?.includes(".")
-      ? code(command(`attune set context_sources.${SOURCES[name][1]}`))
-      : `its settings under context_sources in config.yaml`;
+      ? ["run ", code(command(`attune set context_sources.${SOURCES[name][1]}`))]
+      : ["change its settings, under context_sources in config.yaml"];
     return h("li", null,
       line(
         h("span", null, h("strong", null, name), " ",
@@ -327,7 +331,7 @@
           state === "ok" && seconds !== null && `, answered ${age(seconds)}`),
         button("Check now", check, { disabled: busy, "aria-label": `Check ${name} now` })),
       error && h("p", null, error),
-      state === "failing" && quiet("Mend the cause or change ", mend, ", then check again."),
+      state === "failing" && quiet("Mend the cause, or ", ...mend, ". Then check again."),
       failure);
   }
 
@@ -374,6 +378,8 @@
       rules: old.rules.filter(({ id }) => id !== rule.id),
       counts: { ...old.counts, rules: old.counts.rules - 1 },
     }))));
+    const where = rule.where.replace(/^for all your/, "for all their")
+      .replace(/^for this/, "for one");
     // Keep takes the place of Drop, so that a double click drops nothing.
     const buttons = asking
       ? [button("Drop for good", drop, { key: 1, disabled: busy }),
@@ -381,7 +387,7 @@
       : [button("Drop", () => setAsking(true), { key: 0 })];
     return h("li", { className: "attune-rule" },
       line(
-        h("div", null, `“${rule.quote}”`, quiet(`Rule ${rule.id}, ${rule.where}; ${rule.effect}`)),
+        h("div", null, `“${rule.quote}”`, quiet(`Rule ${rule.id}, ${where}; ${rule.effect}`)),
         h("div", { className: "attune-buttons" }, buttons)),
       failure);
   }
@@ -475,7 +481,7 @@
 
     /** A search reads a stretch of turns a request, so one page may take several. */
     async function load(turns, before, isEnough) {
-      const ticket = latest.current = { filter };
+      const ticket = latest.current = {};
       do {
         const part = await call("turns", { ...filter, ...(before && { before }) });
         if (ticket !== latest.current) return;
@@ -495,7 +501,8 @@
 
     const option = (value, text) => h("option", { key: value, value }, text);
     const choose = (name, value, change, options) => h("select", {
-      "aria-label": name, value, onChange: (event) => setFilter({ ...filter, ...change(event.target.value) }),
+      "aria-label": name, value,
+      onChange: (event) => setFilter({ ...filter, ...change(event.target.value) }),
     }, options);
     const speaker = (key) => ({ person: JSON.parse(key)[0], chat: JSON.parse(key)[1] });
     const ready = page.filter === filter && !busy;

@@ -33,6 +33,7 @@ MARKUP = "<img src=x onerror=window.ran=1><b id=injected>bold</b>"
 ANGRY = "this stupid thing still won't compile, I've been at this for hours"
 RULE = "never push without asking"
 DESKTOP, PHONE = {"width": 1440, "height": 1080}, {"width": 390, "height": 844}
+ENABLED = {"enabled": ["attune"]}
 VIEWS = ("Summary", "People", "Turns", "Settings")
 EMPTY_CALENDAR = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:test\r\nEND:VCALENDAR\r\n"
 # Paints each text's backgrounds and then its colour, so that the browser does the blending.
@@ -205,7 +206,8 @@ def test_each_view_is_legible_and_fits_a_phone(page, theme):
             boxes = controls.evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())")
             assert min(box["height"] for box in boxes) >= 44
             assert max(box["right"] for box in boxes) <= size["width"]
-            assert page.locator(".attune nav").bounding_box()["y"] < 300
+            nav = page.locator(".attune nav").bounding_box()
+            assert nav["y"] < 300 and nav["height"] < 50
 
 
 def test_turns_are_named_filtered_and_searched(page, rig):
@@ -259,6 +261,23 @@ def test_a_new_profile_says_what_to_do_and_what_is_wrong(page, rig, work):
     (work.home / "config.yaml").write_text("plugins: {enabled: [attune], disabled: [attune]}")
     press(page, "Refresh")
     expect(alerts).to_contain_text("hermes -p work plugins enable attune")
+
+
+def test_in_observe_it_shows_what_report_says_could_be_saved(page, rig, work):
+    with closing(sqlite3.connect(rig.home / "state.db")) as history:
+        history.execute("VACUUM INTO ?", [str(work.home / "state.db")])
+    (work.home / "config.yaml").write_text(json.dumps(rig.config | {"plugins": ENABLED}))
+    add_turns(work.home, ["7"])
+    press(page, "Refresh")
+    report = json.loads(rig.run("-p", "work", "attune", "report", "--json").stdout)
+    fallback, outcomes = (
+        report["recommendation"]["fallback"],
+        report["estimated_replay"]["outcomes"],
+    )
+    (best,) = (each for each in outcomes if each["fallback"] == fallback)
+    tile = page.get_by_role("button", name="Could have been saved").locator("strong")
+    assert float(tile.inner_text()[1:]) == pytest.approx(best["net_usd"], abs=0.005)
+    expect(page.locator("#attune-savings")).to_contain_text("attune set routing.mode narrow")
 
 
 def test_a_damaged_store_is_told_of_and_mutes_survive_it(page, work):

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from ..formats.state_db import read_conversations
@@ -28,13 +28,6 @@ MIN_EXTRA_SHARE = 0.01
 """What `fold` must add for a change from the more careful `full_surface`."""
 
 
-@dataclass(frozen=True)
-class Recommendation:
-    mode: str
-    fallback: str
-    reason: str
-
-
 def report(profile: Profile, days: int = 0, cached_price: float | None = None) -> dict[str, Any]:
     """What `report --json` prints. Raises StoreError."""
     settings, days = profile.settings().routing, days or profile.settings().retention_days
@@ -42,10 +35,11 @@ def report(profile: Profile, days: int = 0, cached_price: float | None = None) -
     if trouble := profile.store.last_error:
         raise StoreError(f"the ledger cannot be read: {trouble}")
     replayed, why_not = _replay(profile, summary, cached_price)
-    advice = _recommend(summary, replayed, settings)
-    changes = {"mode": advice.mode} if advice.mode != settings.mode else {}
-    if advice.mode == "narrow" and advice.fallback != settings.fallback:
-        changes["fallback"] = advice.fallback
+    mode, fallback, reason = _recommend(summary, replayed, settings)
+    changes = {"mode": mode} if mode != settings.mode else {}
+    if mode == "narrow" and fallback != settings.fallback:
+        changes["fallback"] = fallback
+    advice = {"mode": mode, "fallback": fallback, "reason": reason, "changes": changes}
     unpriced = summary.unpriced_models.union(replayed.unpriced_models if replayed else ())
     return {
         "mode": settings.mode,
@@ -59,7 +53,7 @@ def report(profile: Profile, days: int = 0, cached_price: float | None = None) -
         "estimated_replay": asdict(replayed) if replayed else None,
         "why_no_replay": why_not,
         "unpriced_models": sorted(name or "an unnamed model" for name in unpriced),
-        "recommendation": asdict(advice) | {"changes": changes},
+        "recommendation": advice,
     }
 
 
@@ -102,31 +96,23 @@ def _replay(
 
 def _recommend(
     summary: Summary, replay: Replay | None, settings: RoutingSettings
-) -> Recommendation:
-    """What folding really did counts for more than what it might have done."""
-    folded = len(summary.folded_sessions)
-    replayed = replay.conversations if replay else 0
-    if summary.folding_net_tokens < 0 and (
-        folded >= MIN_CONVERSATIONS or replayed < MIN_CONVERSATIONS
-    ):
-        return Recommendation("observe", "full_surface", "folding has cost more than it saved")
-    proven = folded >= MIN_CONVERSATIONS and summary.folding_net_tokens > 0
-    if replay is None or replayed < MIN_CONVERSATIONS:
-        if proven:
-            return Recommendation("narrow", settings.fallback, "folding is saving tokens")
-        reason = f"a recommendation needs {MIN_CONVERSATIONS} conversations"
-        return Recommendation(settings.mode, settings.fallback, reason)
-    careful, bold = replay.outcomes
+) -> tuple[str, str, str]:
+    """Mode, fallback and reason. What folding did counts for more than what it might have done."""
+    tried = len(summary.folded_sessions) >= MIN_CONVERSATIONS
+    outcomes = replay.outcomes if replay and replay.conversations >= MIN_CONVERSATIONS else ()
+    if summary.folding_net_tokens < 0 and (tried or not outcomes):
+        return "observe", "full_surface", "folding has cost more than it saved"
     margin = 0 if settings.fallback == "fold" else MIN_EXTRA_SHARE
-    best = bold if bold.share - careful.share >= margin else careful
-    if proven:
-        fallback = "fold" if "fold" in (settings.fallback, best.fallback) else best.fallback
-        return Recommendation("narrow", fallback, "folding is saving tokens")
+    best = outcomes[outcomes[1].share - outcomes[0].share >= margin] if outcomes else None
+    if tried and summary.folding_net_tokens > 0:
+        fallback = "fold" if best and best.fallback == "fold" else settings.fallback
+        return "narrow", fallback, "folding is saving tokens"
+    if best is None:
+        reason = f"a recommendation needs {MIN_CONVERSATIONS} conversations"
+        return settings.mode, settings.fallback, reason
     if best.share >= MIN_SHARE:
-        reason = f"it would have saved about {best.share:.0%} of the input cost"
-        return Recommendation("narrow", best.fallback, reason)
-    reason = f"folding would have saved less than {MIN_SHARE:.0%} of the input cost"
-    return Recommendation("observe", "full_surface", reason)
+        return "narrow", best.fallback, f"folding would save about {best.share:.0%} of input cost"
+    return "observe", "full_surface", f"folding would save less than {MIN_SHARE:.0%} of input cost"
 
 
 def doctor_checks(profile: Profile) -> list[Check]:

@@ -12,7 +12,6 @@ from ..actions.report import report, summary_of
 from ..hermes import compat
 from ..hermes.profiles import active_home, home_of, profile_at, standalone_context
 from ..services.profile import Profile
-from ..settings.editing import SettingRefused
 from ..store import StoreError
 from ..store.mutes import set_muted
 from ..store.schema import TURN_KINDS
@@ -32,7 +31,7 @@ def _chosen_profile(profile: str = "") -> Iterator[Profile]:
         yield _profile_at(home, standalone_context)
     except StoreError as error:
         raise HTTPException(503, str(error)) from None
-    except (SettingRefused, UnreadableFile, OSError, ValueError) as error:
+    except (UnreadableFile, OSError, ValueError) as error:  # a refused setting is a ValueError
         raise HTTPException(409, str(error)) from None
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from ..core.speaker import Speaker
@@ -10,8 +11,9 @@ from ..core.turn import Turn
 from .records import Store
 from .schema import TURN_KINDS
 
-SEARCHED_TURNS = 2_000
+SEARCHED_TURNS = 5_000
 """What one call reads at most where no index can help."""
+_SPEAKER = "person = ? AND chat = ?"
 _COLUMNS = "id, at, turn_id, session_id, person, chat, note, delivered, details"
 
 
@@ -77,12 +79,12 @@ def last_turn_at(store: Store, session_id: str, chat: str) -> float | None:
 
 def of_speaker(store: Store, person: str, chat: str, limit: int = 1) -> list[Entry]:
     """Newest first."""
-    return _select(store, "person = ? AND chat = ? ORDER BY id DESC LIMIT ?", person, chat, limit)
+    return [*_select(store, f"{_SPEAKER} ORDER BY id DESC LIMIT ?", person, chat, limit)]
 
 
 def page(store: Store, limit: int) -> list[Entry]:
     """Everyone's turns, newest first."""
-    return _select(store, "1 ORDER BY id DESC LIMIT ?", limit)
+    return [*_select(store, "1 ORDER BY id DESC LIMIT ?", limit)]
 
 
 def find(
@@ -94,10 +96,13 @@ def find(
         return [], None
     before, wanted = min(before or 2**62, ends[0][1] + 1), words.casefold().split()
     floor = before - SEARCHED_TURNS if wanted or (who and kind) else 0
-    clause = f"{TURN_KINDS.get(kind, 1)} AND {'person = ? AND chat = ?' if who else 1}"
-    clause += " AND id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
-    entries = _select(store, clause, *who, floor, before, -1 if wanted else limit + 1)
-    found = [each for each in entries if all(map(_searchable(each).__contains__, wanted))]
+    clause = f"{TURN_KINDS.get(kind, 1)} AND {_SPEAKER if who else 1}"
+    # LIKE spares most rows their decoding, but knows only ASCII, and not JSON's escapes.
+    rough = next((word for word in wanted if word.isascii() and word.isalnum()), "")
+    clause += " AND id >= ? AND id < ? AND note || details LIKE ? ORDER BY id DESC LIMIT ?"
+    entries = _select(store, clause, *who, floor, before, f"%{rough}%", -1 if wanted else limit + 1)
+    matching = (each for each in entries if all(map(_searchable(each).__contains__, wanted)))
+    found = list(islice(matching, limit + 1))
     if len(found) > limit:
         return found[:limit], found[limit - 1].id
     return found, floor if floor > ends[0][0] else None
@@ -120,7 +125,7 @@ def speakers(store: Store) -> Iterator[tuple[str, str, str]]:
 
 def since(store: Store, at: float) -> list[Entry]:
     """Everyone's turns, oldest first."""
-    return _select(store, "at >= ? ORDER BY id", at)
+    return [*_select(store, "at >= ? ORDER BY id", at)]
 
 
 def _searchable(entry: Entry) -> str:
@@ -129,9 +134,9 @@ def _searchable(entry: Entry) -> str:
     return " ".join([entry.note, *said]).casefold()
 
 
-def _select(store: Store, clause: str, *values: object) -> list[Entry]:
+def _select(store: Store, clause: str, *values: object) -> Iterator[Entry]:
     rows = store.read(f"SELECT {_COLUMNS} FROM turns WHERE {clause}", values)
-    return [
+    return (
         Entry(number, at, turn_id, session_id, person, chat, note, bool(sent), json.loads(details))
         for number, at, turn_id, session_id, person, chat, note, sent, details in rows
-    ]
+    )
