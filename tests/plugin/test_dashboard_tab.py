@@ -150,7 +150,8 @@ def work(rig, page, address):
     shutil.rmtree(home / "attune", ignore_errors=True)
     (home / "config.yaml").write_text(json.dumps(rig.config))
     page.goto(f"{address}/attune?profile=work")
-    page.wait_for_selector("#attune-sources")
+    expect(page.locator("#attune-sources li", has_text="calendar")).to_contain_text("failing")
+    expect(page.locator("#attune-sources")).not_to_contain_text("checking")
     profile = Profile.at(home)
     yield profile
     profile.store.close()
@@ -161,7 +162,7 @@ def press(page, name):
 
 
 def saving(page):
-    return page.expect_response(lambda response: response.request.method == "POST")
+    return page.expect_response(re.compile(r"/attune/(chats|states)\?"))
 
 
 def add_turns(home, senders):
@@ -264,8 +265,9 @@ def test_a_new_profile_says_what_to_do_and_what_is_wrong(page, rig, work):
 
 
 def test_in_observe_it_shows_what_report_says_could_be_saved(page, rig, work):
-    with closing(sqlite3.connect(rig.home / "state.db")) as history:
-        history.execute("VACUUM INTO ?", [str(work.home / "state.db")])
+    ends = [closing(sqlite3.connect(home / "state.db")) for home in (rig.home, work.home)]
+    with ends[0] as history, ends[1] as copy:
+        history.backup(copy)
     (work.home / "config.yaml").write_text(json.dumps(rig.config | {"plugins": ENABLED}))
     add_turns(work.home, ["7"])
     press(page, "Refresh")
