@@ -12,6 +12,7 @@ from ..settings.sources import STEP_SOURCES
 from ..sources.protocol import SourceTurn
 from ..sources.response_cache import afresh
 from ..sources.runtime import calls
+from ..sources.runtime.backoff import Backoff
 from ..sources.runtime.fetch import Fetcher, Need, triggered
 from ..sources.runtime.registry import load_one
 
@@ -39,7 +40,11 @@ def try_source(profile: Profile, name: str) -> str:
         with afresh():
             outcomes = [fetcher.start(need, insist=True).outcome for need in wanted]
         wait(outcomes)
-        return "\n".join(filter(None, (_shown(each.result().value) for each in outcomes)))
+        said = [_shown(each.result().value) for each in outcomes]
+        # It is mended, so the old failures of its other calls must not keep it "failing".
+        for key, person, _, _ in profile.store.scan(failed := f"{entry.prefix}failure:"):
+            Backoff(fetcher.cache, entry.prefix, key[len(failed) : -1], person).note()
+        return "\n".join(filter(None, said))
     finally:
         fetcher.close()
 
