@@ -52,6 +52,19 @@ def test_a_report_counts_only_after_an_attempt(text):
     assert fired == [False, False, True, True]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nope. nine customers went in and eight came out, and the one that dropped is the third",
+        "I restarted everything twice, made a coffee, came back, and it's still the short file",
+        "Thanks, but I get 12 rows for March. Could you have another look?",
+        "gracias, pero me salen 12 filas, puedes revisarlo otra vez?",
+    ],
+)
+def test_a_plain_phrase_after_a_claimed_fix_counts_in_a_message_of_any_length(text):
+    assert "persists" in brief(text, CLAIMED).pushback
+
+
 def test_an_interrupted_message_does_not_hide_the_attempt():
     assert brief(TRACEBACK, [*EDITED, {"role": "user", "content": "hm"}]).pushback
 
@@ -80,6 +93,9 @@ def test_odd_history_is_no_trouble():
         "the backup finished",
         "ugh, the train is late again. find me a cafe nearby",
         "ugh it's snowing again, what should I cook",
+        "I am still reading it",
+        "thanks but I will do it later",
+        "nope, I use excel",
         "I still need a pdf version too",
         "add an error message when there are no rows",
         "what was wrong with the date check?",

@@ -41,7 +41,7 @@ def test_the_push_back_rows_and_phrases_are_well_formed():
     from training.signals.pushback import corpus
 
     assert {(row.lang, lane) for row in corpus.written() for lane in row.labels} == {
-        (lang, lane) for lang in LANGUAGES for lane in LANES
+        (lang, lane) for lang in LANGUAGES for lane in LANES[:-1]
     }
     for path in (corpus.HERE / "lexicon").glob("*.txt"):
         for name, phrase in lexicon.phrases(path):

@@ -32,6 +32,16 @@ def claimed(attempt: Exchange) -> bool:
     return "```" in reply or any(claim in reply for claim in entries("claims"))
 
 
+def claimed_fix(attempt: Exchange) -> bool:
+    reply = _ends(attempt.reply)
+    return any(claim in reply for claim in entries("fixes"))
+
+
+def pastes_mostly(typed: str, words: str) -> bool:
+    """The message is output or code, with next to no prose."""
+    return len(words) < _LEAST_PASTED_CHARS <= len(typed) - len(words)
+
+
 def pastes_error(typed: str, words: str) -> bool:
     """`words` is the person's prose, so an error that it lacks was pasted."""
     if len(typed) - len(words) < _LEAST_PASTED_CHARS and (words or not typed):

@@ -22,18 +22,23 @@ from .detector import LOGITS_PER_MISTAKE, MAX_LOGIT
 from .features import marks_of, passages_of
 
 WEIGHTS = Path(__file__).with_name("pushback.gz")
-LANES = (*PUSHBACK, "trouble", "confirmed")
-"""`trouble` is any report that something is wrong, a first one included."""
+LANES = (*PUSHBACK, "trouble", "confirmed", "clear")
+"""`trouble` is any report that something is wrong, a first one included. `clear` is not learned:
+it is above 0 where a listed phrase of failure stands, however long the passage around it."""
 AFTER_ATTEMPT = "persists after an attempt"
 """Names the second model's threshold, and with a fact's name its weight, in the model's `extra`."""
 NO_SIGN = -2.5
-"""With `persists` and `trouble` both below this and no error pasted, the attempt is not read."""
+"""With `persists` and `trouble` both below this and no other sign, the attempt is not read."""
 OPENING_PASSAGES, LATER_PENALTY = 4, 1.0
 """People push back first or last. What lies between is mostly detail and pasted output."""
 NOTHING_ASKED_YET = 1.0
 """With no earlier request in sight, `ignored` takes this many logits more."""
 MAX_IN_A_ROW = 30
-_EVIDENCE = {"pasted": "a pasted error", "attempted": "an attempt in the last turn"}
+_EVIDENCE = {
+    "pasted": "a pasted error",
+    "attempted": "an attempt in the last turn",
+    "clear after a fix": "a claimed fix",
+}
 
 Outcome = Literal["failed", "confirmed", "unknown"]
 
@@ -102,7 +107,7 @@ def score_words(model: LinearModel, passages: list[list[str]]) -> dict[str, Scor
         sums = model.unpack(model.total(chain(each_ngram(passage), marks)))
         scale = (count_ngrams(passage) + len(marks)) ** -model.damping
         for lane, bias, step, total in zip(LANES, model.bias, model.step, sums, strict=True):
-            logit = bias + step * total * scale - penalty
+            logit = bias + step * total * scale - penalty * (lane != "clear")
             if not at or logit > best[lane].logit:
                 best[lane] = Scored(logit, passage)
     return best
@@ -116,6 +121,8 @@ def margins(
     if facts:
         logit = sum(model.extra[f"{AFTER_ATTEMPT}: {name}"] * facts[name] for name in facts)
         over["persists"] = max(over["persists"], logit - model.extra[AFTER_ATTEMPT])
+        if facts["clear after a fix"]:  # enough, however the rest of the message scores
+            over["persists"] = max(over["persists"], 0)
     return over
 
 
@@ -123,17 +130,22 @@ def facts_of(
     scores: Mapping[str, Scored], typed: str, words: str, earlier: Sequence[Exchange]
 ) -> dict[str, float]:
     """The second model's inputs. Empty if nothing came before, or there is no sign of trouble."""
-    said, trouble = scores["persists"].logit, scores["trouble"].logit
-    pasted = bool(earlier) and attempts.pastes_error(typed, words)
-    if not (pasted or max(said, trouble) > NO_SIGN):
-        return {}
     if not (attempt := attempts.last_attempt(earlier)):
         return {}
+    said, trouble = scores["persists"].logit, scores["trouble"].logit
+    clear, pasted = scores["clear"].logit > 0, attempts.pastes_error(typed, words)
+    shown = attempts.pastes_mostly(typed, words)
+    if not (clear or pasted or shown or max(said, trouble) > NO_SIGN):
+        return {}
+    fixed = attempts.claimed_fix(attempt)
     return {
         "bias": 1,
         "said": max(said, NO_SIGN),
         "trouble": min(max(trouble, NO_SIGN), -NO_SIGN),
+        "clear": clear,
         "pasted": pasted,
-        "attempted": attempts.acted(attempt) or attempts.claimed(attempt),
+        "output after a fix": shown and fixed,
+        "attempted": fixed or attempts.acted(attempt) or attempts.claimed(attempt),
+        "clear after a fix": clear and fixed,
         "shared terms": attempts.shared_terms(typed, attempt),
     }

@@ -24,7 +24,7 @@ HELD_OUT = (
 )
 """Set aside before any row was read. No phrase, feature or threshold was chosen on them."""
 _TOOLS = {"edit": "patch", "run": "terminal", "read": "read_file", "search": "search_files"}
-_ALL = frozenset(LANES)
+_ALL = frozenset(LANES) - {"clear"}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Training the push-back model: first its words, then the weights of an attempt's facts."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -16,8 +17,9 @@ from hermes_attune.text.linear import LinearModel
 from hermes_attune.text.own_words import own_words
 
 from ...linear import save
+from .. import lexicon
 from ..corpus import LANGUAGES, Row, records
-from ..fit import FOLDS, Design, calibrated_fits, fold_of, model_of
+from ..fit import FOLDS, Design, Fit, calibrated_fits, fold_of, model_of
 from . import corpus
 from .corpus import Case
 
@@ -28,6 +30,9 @@ MAX_FEATURES = 21_800
 """A dict doubles its table at 21,846 entries."""
 THRESHOLDS = {"persists": 0.0, "ignored": -2.6, "stop": -0.5, "confirmed": -0.5, AFTER_ATTEMPT: 0.1}
 """In logits. Chosen by cross-validation, so that under 4% of calm turns get any nudge."""
+CLEAR = {"persists": 1, "~objecting": 1} | dict.fromkeys(
+    ("~still_fine", "~world", "~agree", "~gone", "~asking_back", "~new"), -3
+)
 PAIRED_WEIGHT = 0.3
 
 
@@ -44,8 +49,20 @@ def word_models(data: Path, cases: Sequence[Case]) -> list[LinearModel]:
     rows = [row for row in rows if row.lang in LANGUAGES]
     design = Design.of(rows, corpus.HERE / "lexicon", CLASS_SCALE, COST)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        by_lane = [calibrated_fits(design, rows, lane, IMPORTANCE) for lane in LANES]
+        by_lane = [calibrated_fits(design, rows, lane, IMPORTANCE) for lane in LANES[:-1]]
+    by_lane.append([_clear_phrases(design)] * (FOLDS + 1))
     return [model_of(design, fits, LANES, MAX_FEATURES, {}) for fits in zip(*by_lane, strict=True)]
+
+
+def _clear_phrases(design: Design) -> Fit:
+    """Whole phrases of the lexicon alone. One that explains them away outweighs them."""
+    weights = np.zeros(design.x.shape[1])
+    classes = lexicon.classes(Counter(), corpus.HERE / "lexicon")
+    for name, weight in CLEAR.items():
+        for feature, share in classes[name].items():
+            if share == 1 and feature in design.vocabulary:
+                weights[design.vocabulary[feature]] = weight
+    return weights, 0.0
 
 
 def second_stage_cases(cases: Sequence[Case]) -> list[tuple[Case, int]]:
