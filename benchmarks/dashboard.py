@@ -3,7 +3,7 @@
     python -m benchmarks.dashboard
 
 Both stores hold the same 200 people over 30 days, with one model request a turn. The turns are
-copies of 1,000 that the engine prepared. The oldest 100 turns alone have the rare kinds.
+copies of 1,000 that the engine prepared, all with a note. Only the oldest 100 have the rare kinds.
 """
 
 import argparse

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from hermes_attune.plugin.dashboard import router
+from rig.hermes import REPOSITORY
 
 pytestmark = pytest.mark.both_hermes
 
@@ -39,3 +42,15 @@ def test_refusals_name_their_cause(client, home):
     (home / "config.yaml").write_text("plugins: [")
     refusal = client.post("/states", json={"name": "urgency", "muted": True})
     assert refusal.status_code == 409 and "config.yaml" in refusal.json()["detail"]
+
+
+def test_the_commands_that_the_tab_offers_turn_their_sources_on(client, command):
+    script = (REPOSITORY / "dashboard" / "index.js").read_text(encoding="utf-8")
+    offered = re.findall(r'^    (\w+): \[".*", "(\S+) (\S+)"\],$', script, re.MULTILINE)
+    assert len(offered) == 7
+    for _, key, value in offered:
+        assert command("set", f"context_sources.{key}", value)[0] == 0
+    on = {
+        each["name"] for each in client.get("/overview").json()["sources"] if each["state"] != "off"
+    }
+    assert on == {name for name, _, _ in offered}
