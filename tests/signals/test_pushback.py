@@ -65,6 +65,12 @@ def test_a_plain_phrase_after_a_claimed_fix_counts_in_a_message_of_any_length(te
     assert "persists" in brief(text, CLAIMED).pushback
 
 
+@pytest.mark.parametrize("text", ["has the webinar begun yet?", "is the site down?"])
+def test_a_question_asked_again_is_no_failure(text):
+    history = exchange(text, "Not yet.", ["run: date"])
+    assert brief(text, history).pushback == {}
+
+
 def test_an_interrupted_message_does_not_hide_the_attempt():
     assert brief(TRACEBACK, [*EDITED, {"role": "user", "content": "hm"}]).pushback
 

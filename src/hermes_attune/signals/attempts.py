@@ -50,6 +50,11 @@ def pastes_error(typed: str, words: str) -> bool:
     return any(whole.count(each) > own.count(each) for each in entries("errors"))
 
 
+def asks_again(words: str, attempt: Exchange) -> bool:
+    """The last question once more, as when someone waits for a thing to happen."""
+    return words.endswith(("?", "？")) and _terms(words) == _terms(attempt.typed)
+
+
 def shared_terms(typed: str, attempt: Exchange) -> float:
     """The share of a message's longer words that the attempt has too. A few words prove little."""
     terms = _terms(typed)

@@ -137,6 +137,8 @@ def facts_of(
     shown = attempts.pastes_mostly(typed, words)
     if not (clear or pasted or shown or max(said, trouble) > NO_SIGN):
         return {}
+    if not (clear or pasted) and attempts.asks_again(words, attempt):
+        return {}
     fixed = attempts.claimed_fix(attempt)
     return {
         "bias": 1,
