@@ -45,6 +45,9 @@ def turns_left(home, config, age_s=0):
         (f"{HEAD}        retention_day: 365", DAY),
         (f"{HEAD}      retention_days: 365", DAY),
         (f"{HEAD}        - retention_days: 365", DAY),
+        (HEAD.replace("settings", "setings") + "        retention_days: 365", DAY),
+        (HEAD.replace("  attune:", "  hermes-attune:") + "        retention_days: 365", DAY),
+        (HEAD.replace("entries", "entires") + "        retention_days: 365", DAY),
         ("plugins: [", DAY),
         ("", DAY),
         (None, 0),
@@ -87,7 +90,28 @@ def test_settings_saved_at_once_are_all_kept(home):
     assert sorted(Profile.at(home).settings().signals.topics) == names
 
 
-@pytest.mark.parametrize("markers", [{"project": "flase"}, {"projekt": False}])
+@pytest.mark.parametrize("markers", [{"project": "flase"}, {"projekt": False}, "flase"])
 def test_a_mistyped_switch_sends_nothing_of_the_project(home, configure, markers):
     configure(markers=markers)
     assert not Profile.at(home).settings().markers.project
+
+
+def test_no_part_of_a_file_sends_a_project_that_was_kept_back(home):
+    (home / "config.yaml").write_text(
+        whole := f"{HEAD}        markers:\n          project: false\n"
+    )
+    Attune(home=home).prepare(Turn("hello"))
+    for end in range(len(whole)):
+        (home / "config.yaml").write_text(whole[:end])
+        assert not Profile.at(home).settings().markers.project, whole[:end]
+
+
+def test_a_mistyped_switch_opens_no_account(home, configure):
+    configure(context_sources={"calendar": {"google": "flase"}, "notifications": {"githb": False}})
+    sources = Profile.at(home).settings().context_sources
+    assert not sources.calendar.google and not sources.notifications.github
+
+
+def test_another_plugin_with_a_like_name_is_no_problem(home):
+    (home / "config.yaml").write_text("plugins: {entries: {autotune: {settings: {pitch: 440}}}}")
+    assert Profile.at(home).settings().problems == ()

@@ -1,7 +1,8 @@
 """Keeping the settings that protect data in force while config.yaml is in doubt.
 
 A file that is caught half-written can be valid YAML. Whatever it lacks would fall back on a
-default, which deletes history sooner and gives one owner's sources to every owner.
+default, which deletes history sooner, gives one owner's sources to every owner, and sends a
+project's names to the markers' model.
 """
 
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Any
 
 from ..settings import Settings
 from ..settings.file import SettingsFile
+from ..settings.sources import BUILT_IN
 from ..store import Store, keys
 
 
@@ -35,6 +37,7 @@ def remember(store: Store, settings: Settings) -> None:
     sources = settings.context_sources.by_name()
     ties = {name: each.owner for name, each in sources.items() if each.owner}
     in_force = {"retention_days": settings.retention_days, "ties": ties}
+    in_force["project"] = settings.markers.project
     if store.get(keys.SAFEGUARDS) != in_force:
         store.put(keys.SAFEGUARDS, in_force)
 
@@ -49,8 +52,8 @@ def _guarded(settings: Settings, last: dict[str, Any]) -> Settings:
         return replace(options, owner=owner) if owner.startswith(options.owner) else options
 
     sources = settings.context_sources
-    changes: dict[str, Any] = {
-        name: tied(name, each) for name, each in sources.by_name().items() if name in vars(sources)
-    }
+    changes: dict[str, Any] = {name: tied(name, getattr(sources, name)) for name in BUILT_IN}
     changes["custom"] = tuple(tied(each.name, each) for each in sources.custom)
+    if "markers.project" not in settings.written and not last.get("project", True):
+        settings = replace(settings, markers=replace(settings.markers, project=False))
     return replace(settings, retention_days=days, context_sources=replace(sources, **changes))

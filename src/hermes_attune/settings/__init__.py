@@ -20,7 +20,9 @@ class Settings:
     retention_days: int = setting(30, integer(1, MAX_RETENTION_DAYS), if_wrong=MAX_RETENTION_DAYS)
     signals: SignalSettings = setting(SignalSettings(), parse_signals)
     rules: RuleSettings = setting(RuleSettings(), section(RuleSettings))
-    markers: MarkerSettings = setting(MarkerSettings(), section(MarkerSettings))
+    markers: MarkerSettings = setting(
+        MarkerSettings(), section(MarkerSettings), if_wrong=MarkerSettings(project=False)
+    )
     context_sources: SourcesSettings = setting(SourcesSettings(), parse_sources)
     routing: RoutingSettings = setting(RoutingSettings(), section(RoutingSettings))
     proactive: ProactiveSettings = setting(ProactiveSettings(), section(ProactiveSettings))

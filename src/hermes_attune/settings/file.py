@@ -1,9 +1,10 @@
 """Following config.yaml as it changes."""
 
+import difflib
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -55,16 +56,27 @@ class SettingsFile:
         except UnreadableFile as error:
             # A half-saved file should not undo the last good settings.
             return replace(self._settings, problems=(Problem("config.yaml", "", str(error)),))
-        entry = dig(config, *BLOCK[:-1])
-        settings = parse_settings(dig(entry, BLOCK[-1]))
-        misplaced = [
-            Problem(field.name, "", f"move it under {'.'.join(BLOCK)}")
-            for field in fields(Settings)
-            if dig(entry, field.name) is not None
-        ]
-        if any(problem.key == "retention_days" for problem in misplaced):
+        settings, misplaced = parse_settings(dig(config, *BLOCK)), list(_misplaced(config))
+        if any(
+            each.key == "retention_days" or each.key not in vars(settings) for each in misplaced
+        ):
             settings = replace(settings, retention_days=UNREAD.retention_days)
         return replace(settings, problems=(*settings.problems, *misplaced))
+
+
+def _misplaced(config: Mapping[str, Any]) -> Iterator[Problem]:
+    """Settings that are meant for us, but stand where they are not read."""
+    block, entry = ".".join(BLOCK), dig(config, *BLOCK[:-1])
+    for field in fields(Settings):
+        if dig(entry, field.name) is not None:
+            yield Problem(field.name, "", f"move it under {block}")
+    for depth, name in enumerate(BLOCK):
+        parent = dig(config, *BLOCK[:depth])
+        if isinstance(parent, Mapping) and dig(parent, name) is None:
+            for near in difflib.get_close_matches(name, list(map(normal_key, parent))):
+                # Another plugin may have a name like ours, but not settings like ours.
+                if parse_settings(dig(parent, near, *BLOCK[depth + 1 :])).written - {""}:
+                    yield Problem(near, "", f"it is not read; the settings go under {block}")
 
 
 def read_config(path: Path) -> Mapping[str, Any]:

@@ -90,7 +90,7 @@ class CalendarOptions(SourceOptions):
     """Feeds that were given in a chat, and so may not be on this machine or its network."""
     caldav_url: str = setting("", _address("https", "http", bare="https"))
     caldav_user: str = setting("", text)
-    google: bool = setting(True, boolean)
+    google: bool = setting(True, boolean, if_wrong=False)
     """Use Hermes' Google Workspace skill, where it is installed and signed in."""
     emails: tuple[str, ...] = setting((), list_of(_email))
     """The owner's addresses, by which a declined invitation is known."""
@@ -140,7 +140,7 @@ class HealthOptions(SourceOptions):
 
 @dataclass(frozen=True)
 class NotificationsOptions(SourceOptions):
-    github: bool = setting(True, boolean)
+    github: bool = setting(True, boolean, if_wrong=False)
     """Use GitHub, where there is a token."""
     github_url: str = setting("https://api.github.com", _web)
     imap_url: str = setting("", _address("imaps", "imap", bare="imaps"))
