@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 
 import pytest
 from test_marker_resolution import Rig
@@ -10,6 +11,7 @@ from hermes_attune.actions.wrong import wrong
 from hermes_attune.core.speaker import LOCAL_SPEAKER
 from hermes_attune.hermes.probe.stand_in import REPLY
 from hermes_attune.markers.project.definitions import definitions
+from hermes_attune.services.git import Repository
 from rig.services.repositories import git, repository, working_in
 
 MARKER = "speed up {{that function that retries uploads}}"
@@ -204,3 +206,12 @@ def test_in_hermes_a_marker_is_found_in_the_project_and_then_corrected(hermes, t
     assert 'not mean "app/[id]/page.tsx". They meant "the PDF one".' in hermes.last_note
     hermes.say("thanks")
     assert "They meant" not in hermes.last_note
+
+
+def test_a_general_term_resolves_while_git_is_slow(project, monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr(Repository, "files", lambda self: released.wait(30) and ([], []))
+    rig = Rig("idempotence", markers={"timeout_s": 2})
+    briefing = rig.say("{{the word for when doing it twice changes nothing}}", cwd=str(project))
+    released.set()
+    assert "idempotence" in briefing.note

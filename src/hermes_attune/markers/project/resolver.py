@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...core.calls import ToolCall
 from ...core.errors import SourceError
 from ...services.git import Repository
+from ...services.threads import spawn
 from ...text.phrases import without_passcodes
 from ...text.safe import exact
 from ..parser import Marker
@@ -42,17 +43,25 @@ class ProjectResolver:
 
     def resolve(self, marker: Marker, timeout: float) -> Outcome:
         description, deadline = Description(marker.query), time.monotonic() + timeout
+        by_time = _LAST_CHANGED.fullmatch(marker.query.lower()) and not marker.rejected
+
+        def search() -> tuple[Project | None, list[Definition]]:
+            if description.is_general or not (repository := Repository.containing(self.cwd)):
+                return None, []
+            project = Project(repository, self.cwd, self.calls)
+            if by_time:
+                return project, project.changed_last()
+            return project, project.candidates(description, deadline - timeout * 2 / 3)
+
         try:
-            repository = None if description.is_general else Repository.containing(self.cwd)
-            project = repository and Project(repository, self.cwd, self.calls)
-            if project and _LAST_CHANGED.fullmatch(marker.query.lower()) and not marker.rejected:
-                return _outcome(project.changed_last())
-            # The model gets two thirds of the time.
-            found = project.candidates(description, deadline - timeout * 2 / 3) if project else []
-        except SourceError as error:
+            # Reading stops at a third of the time, but one call of git can outlast all of it.
+            project, found = spawn(search, "project").result(timeout / 2)
+        except (SourceError, TimeoutError) as error:
             if description.is_ours:
-                return Outcome(failure=NOT_IN_PROJECT, cause=str(error))
+                return Outcome(failure=NOT_IN_PROJECT, cause=str(error) or "git is too slow")
             project, found = None, []
+        if project and by_time:
+            return _outcome(found)
         found = [each for each in found if _located(each) not in marker.rejected]
         if project and description.is_ours and not (found or self.terms.conversation):
             return _outcome([])
