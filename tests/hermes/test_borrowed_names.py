@@ -84,3 +84,20 @@ def test_extra_packages_go_outside_a_managed_environment(home, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     notice_installed(home)
     assert __import__("added_package").works
+
+
+def test_a_changed_secret_needs_no_restart_and_arrives_whole(hermes):
+    passwords = ["new", "it's #1", "back\\slash"]
+    assert hermes.execute(
+        "from hermes_attune.actions.settings import save_secret\n"
+        "from hermes_attune.hermes.profiles import active_home, profile_at\n"
+        "profile, result = profile_at(active_home(), None), []\n"
+        "os.environ['CHANGED'] = 'loaded at the start'\n"
+        f"for password in {passwords!r}:\n"
+        "    save_secret(profile, 'CHANGED', password)\n"
+        "    result.append(profile.host.secret('CHANGED'))\n"
+        "with open(profile.home / '.env', 'a') as file:\n"
+        "    file.write('CHANGED=by-hand # since May\\n')\n"
+        "result.append(profile.host.secret('CHANGED'))\n"
+        "save_secret(profile, 'CHANGED', None)"
+    ) == [*passwords, "by-hand"]

@@ -37,6 +37,11 @@ def test_a_hint_names_a_tool_as_it_is_listed_and_leaves_a_deferred_one_to_hermes
     ]
 
 
+def test_the_first_hint_of_an_install_names_only_what_is_listed(hermes):
+    hermes.set(routing={"mode": "hint", "confidence_threshold": 0.3})
+    assert hint_for(hermes, next(iter(REQUESTS))) == ("" if NEWER else "cronjob")
+
+
 def test_folding_shrinks_the_list_holds_a_first_call_and_keeps_the_prefix(hermes):
     hermes.chat("hello", chat_id=hermes.chat_id + "1")
     hermes.set(routing={"mode": "narrow", "fallback": "fold"})

@@ -219,8 +219,6 @@ def _ask_option(profile: Profile, name: str, question: Question) -> None:
     # A file's path is no secret, and is easier to change where it can be read.
     if question.secret and (not question.option or saved is None or "://" in saved):
         save_secret(profile, question.secret, saved)
-        if saved:
-            os.environ[question.secret] = saved  # where Hermes' accessor looks first
         saved = saved and f"${{{question.secret}}}"
     if question.option:
         # The list was not shown, so a new entry joins it rather than replacing it.

@@ -26,10 +26,6 @@ class Tools(Protocol):
         """Run one of the host's tools, and return its JSON text."""
 
 
-def _no_timezone() -> str:
-    return ""
-
-
 @dataclass(frozen=True)
 class Host:
     home: Path | None = None
@@ -37,10 +33,12 @@ class Host:
     model: Model | None = None
     search: Search | None = None
     tools: Tools | None = None
-    timezone: Callable[[], str] = _no_timezone
+    timezone: Callable[[], str] = str
     secrets: Callable[[str], str] | None = None
     skips_approvals: Callable[[], bool] = bool
     """Whether a call that is sent for approval would run unasked, as in YOLO mode."""
+    tool_entries: Callable[[], list[Any]] = list
+    """The tool list of the turn being prepared, for when no request has been seen yet."""
 
     def secret(self, name: str) -> str:
         """Read a variable: through the host if it can, else from the home's .env first."""

@@ -66,11 +66,19 @@ def profile_at(home: Path, context: Context) -> Profile:
     find_added_packages(home)
     timezone = functools.partial(configured_timezone, home)
     secrets = functools.partial(secret_of, home)
-    host = Host(home, model, search, tools, timezone, secrets, compat.is_approval_bypass_active)
+    skips_approvals = compat.is_approval_bypass_active
+    host = Host(home, model, search, tools, timezone, secrets, skips_approvals, _tools_of_turn)
     return Profile.at(home, host)
 
 
+def _tools_of_turn() -> list[Any]:
+    turn_id, _ = compat.current_turn.get()
+    return list(getattr(compat.agent_of(turn_id), "tools", None) or ())
+
+
 def secret_of(home: Path, name: str) -> str:
-    """Hermes answers for the active profile, with what it held when that was entered."""
-    loaded = compat.get_secret(name) if active_home() == home else None
-    return loaded or compat.build_profile_secret_scope(home).get(name, "")
+    """The profile's .env as it is now comes first, so that a change needs no restart."""
+    current = compat.build_profile_secret_scope(home).get(name, "")
+    if "#" in current or "\\" in current:  # 0.19.0 leaves a trailing comment and escapes in
+        return Host(home).secret(name) or current
+    return current or (compat.get_secret(name) if active_home() == home else "") or ""

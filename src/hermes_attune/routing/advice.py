@@ -19,6 +19,8 @@ def advise(context: TurnContext) -> Contribution:
     plan = plans.load(store, turn.session_id) if settings.mode == "narrow" else None
     toolbox = toolboxes.load(store, plan.toolbox) if plan else None
     toolbox = toolbox or toolboxes.latest(store, turn.platform)
+    if not toolbox and settings.mode == "hint" and (entries := context.host.tool_entries()):
+        toolbox = toolboxes.recognise(entries)
     tools = toolbox.tools if toolbox else ()
     prediction = predict(context.typed, context.transcript, home=context.host.home, tools=tools)
     advice = Contribution(route=describe(prediction))
@@ -42,7 +44,7 @@ def describe(prediction: Prediction) -> Route:
 def _hint(context: TurnContext, prediction: Prediction, toolbox: Toolbox | None) -> list[Item]:
     if toolbox:
         names = plans.expected_tools(prediction, toolbox, context.settings.routing)
-    else:  # no request has been seen yet
+    else:  # a program that uses the library has not said which tools it has
         names = [name for each in plans.likely_toolsets(prediction) for name in TOOLSETS[each]]
     rank = {name: position for position, name in enumerate(prediction.tools)}
     best = sorted(names, key=lambda name: rank.get(name, len(rank)))[:MAX_HINTED]
