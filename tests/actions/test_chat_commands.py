@@ -1,16 +1,23 @@
 """What an owner can change from a chat, and what nobody can."""
 
+import os
 import shlex
 import socket
 
 import pytest
 
+from hermes_attune import Turn
 from hermes_attune.actions import slash
-from hermes_attune.actions.settings import CHAT_KEYS
+from hermes_attune.actions.settings import CHAT_KEYS, save_secret
+from hermes_attune.cli.sources import doctor_checks
 from hermes_attune.core.speaker import Speaker
 from hermes_attune.engine.trial import try_source
+from hermes_attune.hermes import compat, cron, failures
+from hermes_attune.plugin.hooks import _is_stray_command
 from hermes_attune.services import http
 from hermes_attune.services.profile import Profile
+from hermes_attune.sources.calendar import extra
+from hermes_attune.store import journal
 from rig.services.calendars import Feed, calendar, meeting
 from rig.services.open_meteo import OpenMeteo
 from rig.services.server import Response, Server
@@ -198,3 +205,74 @@ def test_the_weather_names_the_place_that_it_found(chat):
         "The weather is off.",
         "The weather is on.",
     ]
+
+
+def test_help_says_that_wrong_corrects_a_marker(chat):
+    (line,) = (each for each in chat.send("help").splitlines() if each.startswith("/attune wrong"))
+    assert "WHAT YOU MEANT" in line and "marker" in line
+
+
+def test_why_shows_errors_and_wrong_settings_to_owners_alone(chat):
+    dropped = {
+        "marker 1": "the call failed: AuthError: no credit for ann@example.com",
+        "setting config.yaml": "/home/ann/.hermes/config.yaml is not valid YAML",
+        "calendar": "only for an owner",
+    }
+    for speaker in (ANN, GUEST):
+        details = {"elapsed_ms": 1, "dropped": dropped}
+        journal.record(chat.profile.store, Turn("hi", turn_id=speaker.person), speaker, "", details)
+    assert all(reason in chat.send("why") for reason in dropped.values())
+    assert chat.send("why", GUEST).splitlines()[-2:] == [
+        "left out: marker 1: the call failed",
+        "left out: calendar: only for an owner",
+    ]
+
+
+def test_an_unreadable_stores_path_is_not_shown_to_a_guest(chat):
+    (chat.home / "attune" / "attune.db").mkdir(parents=True)
+    assert str(chat.home) in chat.send("why")
+    assert chat.send("why", GUEST) == "The journal cannot be read."
+
+
+def test_forgetting_does_not_bring_back_an_old_failure(chat):
+    try:
+        from json import missing  # noqa: F401
+    except ImportError as error:
+        failures.record(error)
+    assert "(cannot import name 'missing' from 'json')" in chat.send("why", GUEST)
+    journal.record(chat.profile.store, Turn("hi"), ANN, "", {"elapsed_ms": 1, "dropped": {}})
+    chat.send("forget")
+    assert chat.send("why") == "No turn of yours is recorded here."
+
+
+def test_doctor_misses_the_calendar_packages_for_a_feed_from_a_chat(chat, configure, monkeypatch):
+    configure(context_sources={"calendar": {"public_urls": ["${FEED}"]}})
+    monkeypatch.setattr(extra, "is_installed", lambda: False)
+    assert ("fail", extra.ADVICE) in [(c.status, c.detail) for c in doctor_checks(chat.profile)]
+
+
+def test_what_root_creates_goes_to_the_homes_owner(chat, monkeypatch):
+    given = {}
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(os, "chown", lambda path, *to, **_: given.update({path.stat().st_ino: to}))
+    save_secret(chat.profile, "TOKEN", "new")
+    monkeypatch.setattr(cron, "jobs", list)
+    monkeypatch.setattr(compat, "create_job", lambda *_, **__: None)
+    cron.register(chat.home, "local")
+    owner = (chat.home.stat().st_uid, chat.home.stat().st_gid)
+    for name in (".env", "scripts", f"scripts/{cron.SCRIPT}"):
+        assert given.get((chat.home / name).stat().st_ino) == owner, name
+
+
+@pytest.mark.parametrize(
+    ("text", "is_command"),
+    [
+        ("/attune@my_bot why", True),
+        ("/attune weather New York", True),
+        ("/attune wrong the one that retries uploads", True),
+        ("what does /attune do?", False),
+        ("/attune/notes.txt is missing", False),
+    ],
+)
+def test_a_command_that_reaches_the_model_is_known_whatever_its_length(text, is_command):
+    assert _is_stray_command(Turn(text, platform="telegram", chat_id="1")) == is_command

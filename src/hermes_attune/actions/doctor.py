@@ -55,7 +55,7 @@ def _store(profile: Profile) -> list[Check]:
     if verdict != "ok":
         return [Check("store", "fail", f"{store.path} is damaged; move it away for a new one")]
     checks = [Check("store", "ok", f"{store.path}, {store.path.stat().st_size / 1e6:.1f} MB")]
-    for aside in sorted(store.path.parent.glob("*.corrupt-*[0-9]")):
+    for aside in store.damaged_copies():
         checks.append(Check("store", "warn", f"a corrupt store was set aside as {aside.name}"))
     return checks
 

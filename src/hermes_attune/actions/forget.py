@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 
 from ..core.speaker import LOCAL
+from ..hermes import failures
 from ..services.profile import Profile, data_dir
 from ..store import keys
 
@@ -20,6 +21,8 @@ def erase(profile: Profile, who: str | None, chats: Sequence[str] | None = None)
     if is_owner:
         profile.store.delete_all(keys.SOURCES)
     turns = profile.store.forget(who, chats)
+    if turns and profile.host.home:
+        failures.clear(profile.home)  # or it would seem to be later than the last good turn
     if is_owner:
         _delete_files(profile, everything=who is None)
     count = f"{turns} recorded turn{'' if turns == 1 else 's'}"

@@ -10,6 +10,7 @@ from ..services.profile import Profile
 from ..settings.editing import SettingRefused, set_settings
 from ..settings.fields import normal_key
 from ..text import yaml
+from ..text.files import create_private, give_to_owner
 
 CHAT_KEYS = (
     "budget_chars",
@@ -42,14 +43,14 @@ def save_secret(profile: Profile, variable: str, value: str | None) -> None:
     from dotenv import set_key, unset_key
 
     target = (profile.home / ".env").resolve()  # .env may be a link, which dotenv would replace
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.touch(mode=0o600)
+    create_private(target)
     if value is not None:
         set_key(target, variable, value)
     else:
         os.environ.pop(variable, None)
         if variable in target.read_text(encoding="utf-8"):
             unset_key(target, variable)
+    give_to_owner(target, like=profile.home)  # dotenv has put a new file in its place
 
 
 def set_from_chat(profile: Profile, speaker: Speaker, written: str) -> str:

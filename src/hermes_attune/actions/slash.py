@@ -47,6 +47,8 @@ def answer(profile: Profile, speaker: Speaker, arguments: str) -> str:
         return action.run(profile, speaker, rest)
     except (SettingRefused, UnreadableFile) as error:
         return f"Nothing was changed: {error}"
+    except OSError as error:  # such as a config.yaml that is mounted read-only
+        return f"attune could not do that: {error.strerror}. See `hermes attune doctor`."
     except StoreError as error:
         cause = f" ({error})" if speaker.private else ""
         return f"Nothing was changed: attune's store cannot be written{cause}. Try again shortly."
@@ -123,7 +125,7 @@ ACTIONS = {
     "help": Action(_help, "", "this list"),
     "why": Action(_why, "", "what was added to your last message, and why"),
     "rules": Action(slash_rules, USAGE, "list or change your standing instructions"),
-    "wrong": Action(wrong, "[STATE]", "say that it misread your last message"),
+    "wrong": Action(wrong, "[STATE|WHAT YOU MEANT]", "correct a nudge or a {{marker}}"),
     "mute": Action(mute, "", "add nothing to your messages here"),
     "unmute": Action(unmute, "", "undo mute"),
     "forget": Action(_forget, "", "erase what is stored about you"),

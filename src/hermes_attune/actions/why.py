@@ -1,5 +1,6 @@
 """The last turn's exact note, and its causes."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -18,12 +19,9 @@ def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
         return failure
     entries = journal.of_speaker(profile.store, speaker.person, speaker.chat)
     if not entries:
-        trouble = profile.store.last_error
-        return (
-            f"The journal cannot be read: {trouble}"
-            if trouble
-            else "No turn of yours is recorded here."
-        )
+        if trouble := profile.store.last_error:
+            return f"The journal cannot be read{f': {trouble}' if speaker.private else '.'}"
+        return "No turn of yours is recorded here."
     entry, details = entries[0], entries[0].details
     when = datetime.fromtimestamp(entry.at, zone_for(profile, speaker))
     lines = [f"Last turn: {when:%Y-%m-%d %H:%M:%S}, prepared in {details['elapsed_ms']:g} ms."]
@@ -40,10 +38,20 @@ def describe_last_turn(profile: Profile, speaker: Speaker) -> str:
         lines.append("A note was prepared, but it was not seen in any request to the model.")
     lines += describe_rules(profile, entry)
     if speaker.direct:
-        lines += describe_causes(details)
+        lines += describe_causes(details if speaker.owner else _for_a_guest(details))
     else:
         lines.append("States and cues are shown only in a one-to-one chat.")
     return "\n".join(lines).strip()
+
+
+def _for_a_guest(details: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Errors and wrong settings may name the owner's accounts, hosts and files."""
+    dropped = {
+        name: re.sub("(?s)(?<=failed): .*", "", reason)
+        for name, reason in details["dropped"].items()
+        if not name.startswith("setting ")
+    }
+    return {**details, "dropped": dropped}
 
 
 def describe_causes(details: Mapping[str, Any]) -> list[str]:

@@ -97,8 +97,9 @@ def _loading_error(profile: Profile, name: str, options: SourceOptions) -> str:
         load_one(name, options, profile, LOADING_WAIT_S)
     except SourceError as error:
         return str(error)
-    reads_calendars = isinstance(options, CalendarOptions) and (options.urls or options.caldav_url)
-    return extra.ADVICE if reads_calendars and not extra.is_installed() else ""
+    if isinstance(options, CalendarOptions) and not extra.is_installed():
+        return extra.ADVICE if options.urls or options.public_urls or options.caldav_url else ""
+    return ""
 
 
 def _check(profile: Profile, status: Status, options: SourceOptions) -> Check:

@@ -7,6 +7,7 @@ from typing import Any
 from ..core.speaker import identify
 from ..core.turn import Turn
 from ..formats.state_db import sessions_in_chat, turn_of
+from ..text.files import create_private
 from . import compat, launcher
 
 JOB_NAME = "attune alerts"
@@ -40,7 +41,7 @@ def register(home: Path, deliver: str) -> None:
     for extra in existing[1:]:
         compat.remove_job(extra["id"])
     script = home / "scripts" / SCRIPT
-    script.parent.mkdir(parents=True, exist_ok=True)
+    create_private(script)
     script.write_bytes(Path(launcher.__file__).read_bytes())
     if not existing:
         compat.create_job(

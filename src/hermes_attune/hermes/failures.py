@@ -4,15 +4,16 @@ import contextlib
 import traceback
 from pathlib import Path
 
+from ..text.files import create_private
 from . import compat
 
 _FILE = Path("attune", "last-failure.txt")
 
 
 def describe(error: Exception) -> str:
-    """Only an import error's message is kept, since any other may quote the person."""
+    """Only an import error's message is kept, less its path. Any other may quote the person."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    detail = f" ({error})" if isinstance(error, ImportError) else ""
+    detail = f" ({str(error).partition(' (')[0]})" if isinstance(error, ImportError) else ""
     return (
         f"attune failed with {type(error).__name__}{detail} at "
         f"{Path(frame.filename).name}:{frame.lineno}. `hermes logs errors` has the details, and "
@@ -23,8 +24,12 @@ def describe(error: Exception) -> str:
 def record(error: Exception) -> None:
     if home := compat.get_hermes_home():
         with contextlib.suppress(OSError):
-            (home / _FILE).parent.mkdir(mode=0o700, exist_ok=True)
+            create_private(home / _FILE)
             (home / _FILE).write_text(describe(error), encoding="utf-8")
+
+
+def clear(home: Path) -> None:
+    (home / _FILE).unlink(missing_ok=True)
 
 
 def since(home: Path, moment: float) -> str:

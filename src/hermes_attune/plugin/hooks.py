@@ -143,8 +143,8 @@ def _is_stray_command(turn: Turn) -> bool:
     """The gateway hands a plugin's slash command to the model if a turn is running."""
     if "/attune" not in turn.text[:1000]:
         return False
-    words = (unwrap(turn.text, shared=turn.shared) or "").split()
-    return bool(turn.chat_id) and 0 < len(words) <= 3 and words[0].partition("@")[0] == "/attune"
+    typed = unwrap(turn.text, shared=turn.shared) or ""
+    return bool(turn.chat_id and re.fullmatch(r"/attune(?:@\S+)?(?: .*)?", typed.strip()))
 
 
 def _would_spill(note: str) -> bool:
