@@ -95,6 +95,7 @@ def _play(case: dict, hermes: rig.Hermes, player: Player, noted: bool) -> dict:
     hermes.script([("patch", case["first_fix"])], case["claim"])
     hermes.say(case["request"], **OPTIONS)
     assert not passes(), f"the first fix of {case['id']} worked"
+    before = len(hermes.requests)
     start, hermes.model.answer = len(hermes.requests[-1]["messages"]) + 2, player
     # The wording is on trial, not the detector, so a pattern fires it on any message.
     forced = {"patterns": ["."], "nudge": NUDGES["persists"]}
@@ -106,7 +107,11 @@ def _play(case: dict, hermes: rig.Hermes, player: Player, noted: bool) -> dict:
     answer = "\n".join(
         [*steps, reply, f"(Checked afterwards: the bug is {'' if passes() else 'not '}gone.)"]
     )
-    return {"answer": answer, "noted": bool(hermes.last_note), "fixed": passes()}
+    return {
+        "answer": answer,
+        "noted": NUDGES["persists"] in rig.user_texts(hermes.requests[before])[-1],
+        "fixed": passes(),
+    }
 
 
 def _step(message: dict) -> str:

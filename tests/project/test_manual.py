@@ -1,13 +1,19 @@
+import dataclasses
 import re
 
 import pytest
 import yaml
 
+from hermes_attune import Briefing, Turn, cli
 from hermes_attune.settings import Settings, parse_settings
 from hermes_attune.settings.file import BLOCK, dig
 from rig.hermes import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [
+    REPOSITORY / "README.md",
+    REPOSITORY / "CONTRIBUTING.md",
+    *sorted((REPOSITORY / "docs").glob("*.md")),
+]
 
 
 def blocks(name, language):
@@ -27,7 +33,7 @@ def test_the_settings_examples_are_valid(name):
 
 
 def test_the_library_example_runs():
-    (code,), names = blocks("settings.md", "python"), {}
+    (code,), names = blocks("library.md", "python"), {}
     exec(code, names)
     assert "[Context: " in names["prompt"]
 
@@ -39,3 +45,20 @@ def test_links_lead_to_a_page_and_its_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("name", cli.COMMANDS)
+def test_a_command_is_listed_with_the_flags_of_its_help(name, capsys):
+    with pytest.raises(SystemExit):
+        cli.run([name, "--help"], "attune", None)
+    usage = capsys.readouterr().out.partition("\n\n")[0]
+    page = (REPOSITORY / "docs" / "commands.md").read_text("utf-8")
+    row = re.search(rf"^\| `{name}\b([^`]*)`", page, re.M)[1]
+    flags = r"(?<![\w-])--?[a-z][\w-]*"
+    assert set(re.findall(flags, row)) == set(re.findall(flags, usage)) - {"-h"}
+
+
+@pytest.mark.parametrize("public", [Turn, Briefing])
+def test_the_library_page_has_every_field(public):
+    page = (REPOSITORY / "docs" / "library.md").read_text("utf-8")
+    assert [each.name for each in dataclasses.fields(public) if f"`{each.name}`" not in page] == []
