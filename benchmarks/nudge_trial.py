@@ -117,7 +117,10 @@ def _play(case: dict, hermes: rig.Hermes, player: Player, noted: bool) -> dict:
 def _step(message: dict) -> str:
     if message["role"] == "tool":
         return f"[result] {text_of(message['content'])[:RESULT_CHARS]}"
-    return "\n".join(f"[call] {each['function']}" for each in message.get("tool_calls") or ())
+    if message["role"] == "user":
+        return "[the host asks the agent to verify its edit]"
+    calls = (f"[call] {each['function']}" for each in message.get("tool_calls") or ())
+    return "\n".join([*calls, text_of(message["content"])])
 
 
 def write_pairs(folder: Path) -> None:

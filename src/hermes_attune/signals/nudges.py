@@ -2,6 +2,8 @@
 
 The reader is an agent with tools, and the detector may be wrong. So a nudge never names the mood,
 hands work back, drops a task or hides a warning, and it makes sense outside programming.
+A call for brevity, or against apologies, made replies worse: measure a change of wording with
+benchmarks/nudge_trial.py.
 """
 
 NUDGES: dict[str, str] = {
@@ -10,14 +12,14 @@ NUDGES: dict[str, str] = {
         "Say briefly where things stand."
     ),
     "ignored": (
-        "Check the last turn against what they asked. Put right what went against it, "
-        "then keep to exactly that request. No long apology."
+        "Check the last turn against what they asked. Own any slip in a sentence, put it right "
+        "and check the result, then keep to exactly that request."
     ),
     "persists": (
         "If the last attempt did not work, get evidence of the cause before changing more. "
         "Call it fixed only once you have seen it work; otherwise say what is unverified."
     ),
-    "frustration": "Answer what they ask directly, with no filler and no long apology.",
+    "frustration": "Deal fully with what they raise. If you got something wrong, say so plainly.",
     "confusion": (
         "Find the exact point that is unclear and explain that, at their level, "
         "with a small example if one helps."
@@ -26,21 +28,21 @@ NUDGES: dict[str, str] = {
         "Lead with the action or answer, with no introduction. Keep any warning of real harm."
     ),
     "fatigue": (
-        "Finish what was asked yourself and leave them nothing to assemble. "
-        "Keep the reply short, with any warning of real harm."
+        "Do all that you safely can yourself, so that they have nothing to assemble. "
+        "Keep any warning of real harm."
     ),
-    "learning": "Do what was asked, then say briefly why it works, at their level.",
+    "learning": "Do what was asked, and explain why it works, at their level.",
     "exploration": (
-        "Do what was asked. Where they want ideas, give a few different ones with their trade-offs."
+        "Do what was asked. Where they want ideas, make them differ, and say which you would pick."
     ),
     "celebration": "Acknowledge good news in a few words and carry on with anything they asked.",
     "anxiety": (
-        "Do what was asked with care. Be plain about what you know or checked and what you did "
-        "not, with no empty reassurance."
+        "Check the facts that you can, lead with what they mean for this person, "
+        "and make clear what happens next."
     ),
     "overwhelm": (
-        "Do everything that you were asked to do. "
-        "Of what is left for them, put one next step first and keep the others short."
+        "Do all that they asked, and as much of the rest as you safely can yourself. "
+        "Say first what matters most now."
     ),
     "deep_work": "Do exactly what was asked and reply tersely. Keep any warning of real harm.",
 }
