@@ -1,10 +1,12 @@
 """Resolving the markers of one message, all at once and under one deadline."""
 
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from ..core.briefing import Contribution, Item, Priority, fit
 from ..core.host import Unavailable
@@ -20,6 +22,7 @@ from .prompt import recent_conversation
 from .resolvers import Outcome, Resolver, SearchResolver, TermResolver
 
 MAX_SCANNED_CHARS = 1_000_000
+_OPENING = re.compile("{{|｛｛")
 _UNREAD = "the middle of a long message is not read; put markers near its start or end"
 
 
@@ -46,8 +49,12 @@ def _count_unread(context: TurnContext) -> int:
     text = context.turn.text
     if len(context.typed) < HEAD_CHARS // 2 or (ends := ends_of(text)) == text:
         return 0
+    openings = list(islice(_OPENING.finditer(text, HEAD_CHARS // 2, MAX_SCANNED_CHARS), 50))
+    if not openings:
+        return 0
     read = {marker.identity for marker in find_markers(ends)}
-    return sum(marker.identity not in read for marker in find_markers(text[:MAX_SCANNED_CHARS]))
+    scanned = text[: openings[-1].end() + 1_000]
+    return sum(marker.identity not in read for marker in find_markers(scanned))
 
 
 def _resolvers(context: TurnContext) -> dict[str, Resolver]:
