@@ -3,6 +3,7 @@
 import json
 import time
 import uuid
+from copy import deepcopy
 
 import pytest
 from hermes_state import SessionDB
@@ -137,12 +138,27 @@ def test_a_pasted_error_tells_one_trouble_from_another(desk):
     assert "a.py" in desk.record(pasted("KeyError: sku"))[0]
 
 
+def test_no_to_a_question_is_no_failure(desk):
+    asking = [*FIRST[:-1], {"role": "assistant", "content": "Shall I commit it?"}]
+    desk.save("before", asking + exchange("no, leave it"))
+    assert desk.record("there is an error in the login #debugging") == []
+
+
+def test_an_ordinary_turn_does_not_open_the_history(converse, home):
+    (home / "state.db").write_text("not a database" * 100)
+    chat = converse()
+    chat.say("add a logout button")
+    assert "failed attempts" not in chat.dropped
+    chat.say(STILL)
+    assert "cannot search state.db" in chat.dropped["failed attempts"]
+
+
 def test_it_is_sent_after_compaction_and_not_before(desk):
     third = exchange("still not working", edit("session.py"))
     desk.save("now", FIRST + SECOND + third)
     desk.history = FIRST + SECOND + third
     assert desk.record("same error") == []
-    desk.database.archive_and_compact("now", [FIRST[0], SUMMARY, *third])
+    desk.database.archive_and_compact("now", deepcopy([FIRST[0], SUMMARY, *third]))
     desk.history = [FIRST[0], SUMMARY, *third]
     assert desk.record("the CSV export is still broken") == []
     assert [line.split(";")[0] for line in desk.record("same error")] == [

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.both_hermes
 
 
 def attempt(hermes, text, name):
-    write = ("write_file", {"path": f"{name}.txt", "content": "x"})
+    write = ("write_file", {"path": f"{hermes.session}/{name}.txt", "content": "x"})
     hermes.script([write, ("terminal", {"command": f"echo {name}"})], "I changed the handler.")
     hermes.say(text)
 
@@ -24,8 +24,8 @@ def test_a_new_conversation_learns_what_failed_and_how_the_last_one_ended(hermes
     attempt(hermes, "still not working", "header")
     assert records(hermes.requests[-1]) == 0
     hermes.say("the login is still broken", session=hermes.session + "b")
-    assert 'changed `cookie.txt`; ran `echo cookie`; the user: "still not' in hermes.last_note
-    assert "changed `header.txt`" in hermes.last_note
+    assert '/cookie.txt`; ran `echo cookie`; the user: "still not' in hermes.last_note
+    assert "/header.txt`" in hermes.last_note
     hermes.script("The session table was full. Next is a nightly clean-up.")
     hermes.say("same error", session=hermes.session + "b")
     assert records(hermes.requests[-1]) == 1
@@ -50,6 +50,6 @@ def test_compaction_within_a_turn_brings_the_record_and_the_prefix_holds(hermes,
     refused, compacted, same_turn, next_turn = hermes.requests[-4:]
     assert len(compacted["messages"]) < len(refused["messages"])
     assert [records(each) for each in (refused, compacted, same_turn, next_turn)] == [0, 1, 1, 1]
-    assert "changed `n1.txt`" in user_texts(compacted)[-1]
+    assert "/n0.txt`; ran `echo n0`" in user_texts(compacted)[-1]
     for earlier, later in ((compacted, same_turn), (same_turn, next_turn)):
         assert user_texts(later)[: len(user_texts(earlier))] == user_texts(earlier)

@@ -161,6 +161,13 @@ def test_at_most_two_are_quoted_the_newest_first(converse, past):
     assert [part[0] for part in note.split("take ")[1:]] == ["2", "5"]
 
 
+def test_a_decision_that_this_conversation_changed_is_not_quoted(converse, past):
+    past("a", QUESTION, ANSWER)
+    chat = converse(recall=True)
+    chat.say("let's use Kafka as the billing queue instead")
+    assert chat.say(ASK) == ""
+
+
 def test_a_question_with_no_subject_gets_the_conversation_before(converse, past):
     past("older", "Plan the garden", "Start with beans.", days_ago=1)
     past("today", QUESTION, ANSWER, days_ago=0.1)

@@ -5,9 +5,10 @@ import math
 import re
 import sqlite3
 import time
+import weakref
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from .wrappers import unwrap
 MAX_POSTINGS = 2_000
 """How many of a word's messages are looked at, newest first."""
 MAX_MESSAGE_CHARS = 6_000
+MAX_WORDS_KEPT = 128
 MAX_ROWS = 3_000
 """Of a conversation, counted from its end."""
 _SMALLEST_SIZE = 500
@@ -59,20 +61,53 @@ class Postings(NamedTuple):
     """Higher for a rarer word."""
 
 
+class Kept:
+    """Between searches, as opening the file costs as much as one, and people repeat their words."""
+
+    def __init__(self, _: object = None) -> None:
+        self.idle: dict[object, sqlite3.Connection] = {}
+        self.words: dict[str, Postings] = {}
+        self.stamp: object = None
+        weakref.finalize(self, _close, self.idle)
+
+
+def _close(idle: dict[object, sqlite3.Connection]) -> None:
+    with suppress(KeyError):
+        while True:
+            idle.popitem()[1].close()
+
+
 @contextmanager
-def open_archive(path: Path, turn: Turn, speaker: Speaker, limit_s: float) -> Iterator["Archive"]:
-    deadline = time.monotonic() + limit_s
+def open_archive(
+    path: Path, turn: Turn, speaker: Speaker, limit_s: float, kept: Kept | None = None
+) -> Iterator["Archive"]:
+    deadline, kept, inode = time.monotonic() + limit_s, kept or Kept(), path.stat().st_ino
+    # What a conversation has added since is in front of the model, so older lists will do.
+    stamp = (inode, turn.session_id, turn.now // 600)
+    if kept.stamp != stamp or len(kept.words) > MAX_WORDS_KEPT:
+        kept.stamp, kept.words = stamp, {}
+    mine: dict[object, sqlite3.Connection] = {}
     try:
-        with closing(open_history(path, timeout_s=0.2)) as connection:
-            connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
-            yield Archive(connection, turn, speaker)
+        connection = mine[inode] = kept.idle.pop(inode, None) or open_history(path, 0.2, True)
+        connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
+        yield Archive(connection, turn, speaker, kept.words)
+        _close(kept.idle)
+        kept.idle[inode] = mine.pop(inode)
     except sqlite3.Error as error:
         raise SourceError(f"cannot search {path.name}: {error}") from None
+    finally:
+        _close(mine)
 
 
 class Archive:
-    def __init__(self, connection: sqlite3.Connection, turn: Turn, speaker: Speaker) -> None:
-        self._connection = connection
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        turn: Turn,
+        speaker: Speaker,
+        words: dict[str, Postings],
+    ) -> None:
+        self._connection, self._words = connection, words
         self._values = {
             "session": turn.session_id,
             "platform": turn.platform.lower(),
@@ -87,13 +122,16 @@ class Archive:
         self._last_id = connection.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
         self.size = max(self._last_id, _SMALLEST_SIZE)
 
-    def postings(self, word: str) -> Postings:
+    def postings(self, word: str, *, fresh: bool = True) -> Postings:
         """Everyone's messages that hold a form of the word."""
+        if not fresh and word in self._words:
+            return self._words[word]
         ids = self._with_pair(word) if is_unspaced(word) else self._matching(_query(word))
         count = float(len(ids))
         if len(ids) == MAX_POSTINGS:
             count *= self._last_id / (self._last_id - min(ids) + 1)
-        return Postings(array("q", ids), math.log(1 + self.size / (count + 3)))
+        self._words[word] = Postings(array("q", ids), math.log(1 + self.size / (count + 3)))
+        return self._words[word]
 
     def with_all(self, words: Sequence[str]) -> list[int]:
         spaced = [_query(word) for word in words if not is_unspaced(word)]
@@ -154,9 +192,7 @@ class Archive:
         ]
         kept, seen = [], set[object]()
         # Compression and branching write copies of exchanges, or of their parts.
-        for each in Transcript(
-            [one for one in messages if one["content"] or one["role"] != "user"]
-        ):
+        for each in Transcript([m for m in messages if m["content"] or m["role"] != "user"]):
             parts = {each.text, *each.said, *((c.id, str(c.arguments)[:99]) for c in each.calls)}
             if each.text and not parts <= seen:
                 kept.append(each)

@@ -97,9 +97,10 @@ class Quotes:
         return [
             (found, message)
             for message in self._archive.first_visible(later, 40)
-            if message.at > answer.given.ended_at and not self._elsewhere(message.folder)
+            if message.at > (answer.then or answer.given).ended_at
+            and not self._elsewhere(message.folder)
             for found in self._answer(message, "decision")
-            if says("revises", found.asked.typed) or says("revises", found.asked.reply)
+            if says("revises", found.asked.typed) or says("changes", found.given.reply)
             if standing(found, "decision") >= 0 and not self._in_view(message)
         ][:1]
 
@@ -116,7 +117,7 @@ class Quotes:
             parts.append(f"the user {_OUTCOMES[outcome]}: {self._quote(then.typed, 0.4)}")
             if outcome == "agreed" and then.reply:
                 parts.append(f"you answered {self._quote(then.reply, 0.6)}")
-        elif kind == "fix" or failures:
+        elif kind in ("fix", "unasked") or failures:
             parts.append("the user did not confirm it")
         where = "in another folder, " if self._elsewhere(source.folder) else ""
         date = date_of(given.at, self._context)

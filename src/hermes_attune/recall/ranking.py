@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from ..formats.archive import MAX_POSTINGS, Archive, Past, Postings
@@ -49,7 +49,7 @@ class Query:
     def __init__(self, archive: Archive, words: Sequence[str], bar: Bar) -> None:
         self._archive, self._bar, self._postings = archive, bar, dict[str, Postings]()
         for word in words:
-            found = archive.postings(word)
+            found = archive.postings(word, fresh=bar.exchanges)
             # Stemming misses some endings: картинок and картинки, verhindert and verhindern.
             cut = word[:-2] if bar.exchanges and not found.ids and len(word) > 7 else word
             self._postings[cut] = found if cut == word else archive.postings(cut)
@@ -125,20 +125,21 @@ class Query:
         scores = _summed(self._postings.values(), floor)
         if len(common) > 1 and unseen >= self._needed_at_least:
             for message_id in self._archive.with_all(common):
-                scores[message_id] = max(scores[message_id], unseen)
-        ranked = sorted((score, each) for each, score in scores.items() if score >= floor)
-        return [message_id for _, message_id in reversed(ranked[-MAX_EXAMINED:])]
+                scores[message_id] = max(scores.get(message_id, 0), unseen)
+        newest_first = sorted(each for each, score in scores.items() if score >= floor)[::-1]
+        return sorted(newest_first, key=scores.__getitem__, reverse=True)[:MAX_EXAMINED]
 
 
 def _summed(postings: Iterable[Postings], floor: float) -> dict[int, float]:
     """Each message's words' weight, leaving out most of those that cannot reach `floor`."""
-    scores: dict[int, float] = defaultdict(float)
+    scores: dict[int, float] = {}
     rarest_first = sorted(postings, key=lambda found: -found.weight)
     left = sum(found.weight for found in rarest_first if found.ids)
     for found in rarest_first:
         # Once the remaining words weigh too little, they only add to messages already found.
-        for message_id in found.ids if left >= floor else scores.keys() & found.ids:
-            scores[message_id] += found.weight
+        sums = {each: scores[each] + found.weight for each in scores.keys() & found.ids}
+        scores.update(zip(found.ids if left >= floor else (), repeat(found.weight)))
+        scores.update(sums)
         left -= found.weight if found.ids else 0.0
     return scores
 

@@ -47,7 +47,7 @@ def gist(typed: str) -> str:
 
 def verdict(outcome_of: OutcomeOf, attempt: Exchange, answer: str) -> str:
     """An answer can also turn down what did work: "no, not like that"."""
-    if says("rejects", answer):
+    if says("rejects", answer) and not attempt.reply.endswith(("?", "？")):
         return "failed"
     plain = says("confirms", answer) and not says("doubts", answer)
     return "confirmed" if plain else outcome_of(attempt, answer)
