@@ -36,6 +36,7 @@ def contribute(context: TurnContext, outcome_of: OutcomeOf) -> Contribution | No
     under_way = any(
         each.calls or subject(each.typed, without="courtesy") for each in context.transcript
     )
+    about_last = kind == "resume" or (not kind and "recall" in signals.topics)
     kept = context.state.sessions.shared.part(Kept)
     with open_archive(path, context.turn, context.speaker, limit_s, kept) as archive:
         quotes, lines = Quotes(archive, context, outcome_of), []
@@ -43,7 +44,7 @@ def contribute(context: TurnContext, outcome_of: OutcomeOf) -> Contribution | No
             lines = quotes.matching(Query(archive, words, ASKED if asked else UNASKED), kind)
             if kind == "fix" and not lines and (named := _ERROR_NAME.findall(text)):
                 lines = quotes.matching(Query(archive, keywords(named[0]) or words, ASKED), kind)
-        elif kind != "fix" and (not under_way or says("yesterday", text)):
+        elif about_last and (not under_way or says("yesterday", text)):
             lines = quotes.latest(here_only=bool(kind))
     unsent = [line for line in lines if not context.transcript.notes.have(line)]
     names = ("source recall", "source recall, further text")
