@@ -26,7 +26,7 @@ from jsonschema import Draft202012Validator
 from benchmarks.endpoint import Endpoint, EndpointError
 from benchmarks.folding_tools import Entries, sent_by_cli
 from hermes_attune.routing.fold.holding import Gate
-from hermes_attune.routing.fold.sent_manuals import find_additions
+from hermes_attune.routing.fold.manuals import find_additions
 from hermes_attune.routing.fold.toolbox import Toolbox
 from hermes_attune.routing.fold.turn_router import fold_entries
 from hermes_attune.text.note import wrap

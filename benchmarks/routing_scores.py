@@ -9,8 +9,8 @@ from statistics import mean
 from hermes_attune.core.tool import Tool
 from hermes_attune.formats.transcript import Transcript
 from hermes_attune.routing.predict.catalog import Catalog
-from hermes_attune.routing.predict.catalog_file import read_catalog
 from hermes_attune.routing.predict.classifier import shipped
+from hermes_attune.routing.predict.explanation import read_catalog
 from hermes_attune.routing.predict.prediction import predict
 from training.routing.corpus import Request, json_lines
 

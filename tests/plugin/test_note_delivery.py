@@ -7,7 +7,7 @@ import time
 import httpx
 import pytest
 
-from hermes_attune.hermes.probe.conversation import extends
+from hermes_attune.hermes.probe.scratch import extends
 from hermes_attune.services.profile import Profile
 from hermes_attune.signals.nudges import NUDGES
 from hermes_attune.store import journal

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from hermes_attune.actions import slash
-from hermes_attune.actions.tick import audience_of
+from hermes_attune.actions.proactive import audience_of
 from hermes_attune.core.alert import Alert
 from hermes_attune.core.speaker import LOCAL_SPEAKER, Speaker
 from hermes_attune.core.turn import Turn

@@ -5,10 +5,10 @@ import pytest
 from hermes_attune.formats.calls import is_held, read_call
 from hermes_attune.formats.requests import compact
 from hermes_attune.formats.toolsets import BRIDGE
-from hermes_attune.hermes.probe.conversation import extends
+from hermes_attune.hermes.probe.scratch import extends
 from hermes_attune.hermes.probe.wire import folded_tools
 from hermes_attune.routing.cost import ledger
-from hermes_attune.routing.fold.sent_manuals import HINT
+from hermes_attune.routing.fold.manuals import HINT
 from rig.hermes import NEWER
 
 pytestmark = pytest.mark.both_hermes

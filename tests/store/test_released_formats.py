@@ -12,7 +12,7 @@ from hermes_attune.core.speaker import LOCAL_SPEAKER, Speaker
 from hermes_attune.core.turn import Turn
 from hermes_attune.engine.prepare import Engine
 from hermes_attune.proactive.alerts import Audience, claim_due
-from hermes_attune.proactive.cooldowns import Cooldowns
+from hermes_attune.proactive.offers import Cooldowns
 from hermes_attune.proactive.snooze import is_snoozed
 from hermes_attune.routing.cost import ledger
 from hermes_attune.routing.fold import plan

@@ -11,8 +11,8 @@ from ..services.zones import zone_for, zone_name
 from ..settings.editing import SettingRefused
 from ..settings.fields import as_switch
 from ..store import keys
+from .proactive import audience_of
 from .settings import save
-from .tick import audience_of
 
 
 def alerts(profile: Profile, speaker: Speaker, written: str) -> str:

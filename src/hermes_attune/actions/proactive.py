@@ -1,17 +1,20 @@
-"""Turning offers and the scheduled job on or off, and how they are doing."""
+"""The scheduled job and offers: turning them on or off, running a tick, and how they are doing."""
 
 import time
+from contextlib import closing
 
-from ..engine.tick import TICK_ERROR
+from ..core.speaker import ids_of
+from ..engine.tick import TICK_ERROR, local_audience, tick
 from ..hermes import cron
 from ..hermes.launcher import ERROR_LOG
 from ..proactive import desktop
+from ..proactive.alerts import Audience, Delivery
 from ..services.profile import Profile, data_dir
 from ..settings.editing import SettingRefused
-from ..text.safe import quote_safe, without_secrets
+from ..sources.gathering import Sources
+from ..text.safe import describe_error, quote_safe, without_secrets
 from .checks import Check
 from .settings import save
-from .tick import audience_of
 
 TARGETS = "a platform such as telegram (its home channel), telegram:CHAT_ID, or local"
 _RECENT_S = 86_400
@@ -106,3 +109,33 @@ def _latest_error(profile: Profile) -> str:
         return ""
     last_line = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
     return quote_safe(without_secrets(last_line.partition(" ")[2]))
+
+
+def tick_by_hand(profile: Profile) -> str:
+    with closing(Sources(profile)) as sources:
+        return tick(profile, sources, local_audience(profile), time.time())
+
+
+def tick_for_job(profile: Profile) -> str:
+    # With a second job, as from a copied entry, the output could go to either one's chat.
+    jobs = cron.jobs()
+    deliver = ",".join(dict.fromkeys(cron.target_of(job) for job in jobs))
+    delivery = Delivery(last_one_failed=any(job.get("last_delivery_error") for job in jobs))
+    with closing(Sources(profile)) as sources:
+        try:
+            return tick(profile, sources, audience_of(profile, deliver), time.time(), delivery)
+        except Exception as error:
+            profile.store.add_event(TICK_ERROR, describe_error(error))
+            raise
+
+
+def audience_of(profile: Profile, deliver: str) -> Audience:
+    """Worked out on every tick, since a job's target and a home channel can be changed."""
+    if deliver == cron.NOWHERE:
+        return local_audience(profile)
+    chats, owners = cron.chats_of(deliver), profile.settings().owners
+    readers = {cron.owner_of(chat, profile.home, owners) for chat in chats}
+    if len(readers) != 1 or "" in readers:
+        return Audience("", "")
+    owner, *also = ids_of(readers.pop(), owners)
+    return Audience(owner, ":".join(chats[0]), *also)

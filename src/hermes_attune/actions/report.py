@@ -7,7 +7,7 @@ from typing import Any
 
 from ..formats.state_db import read_conversations
 from ..hermes.prices import tariffs_of
-from ..hermes.tool_list import tool_entries
+from ..hermes.tools import tool_entries
 from ..routing.cost import ledger
 from ..routing.cost.ledger import Summary
 from ..routing.cost.replay import MAX_CONVERSATIONS, Replay, replay

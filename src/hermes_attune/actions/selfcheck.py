@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import wait
 from typing import Any
 
-from ..hermes import model_choice
-from ..hermes.model_choice import TRUST_BLOCK, Choice
+from ..hermes.model import TRUST_BLOCK, Choice, choose, main_provider, overrides, uses_oauth
 from ..markers.parser import Marker
 from ..markers.resolvers import TermResolver
 from ..services.profile import Profile
@@ -32,7 +31,7 @@ def doctor_checks(profile: Profile) -> list[Check]:
     if profile.host.model is None:
         summary = Check("markers", "off", "Hermes is not installed in this environment")
     else:
-        summary = Check("markers", "ok", f"resolved by {model_choice.choose(profile.host)}")
+        summary = Check("markers", "ok", f"resolved by {choose(profile.host)}")
     warnings = (check for check in checks if check.status == "warn")
     return [summary, *(Check("markers", "warn", check.detail) for check in warnings)]
 
@@ -51,7 +50,7 @@ def stages(profile: Profile) -> Iterator[Check]:
     if profile.host.model is None:
         yield Check("host", "fail", "Hermes is not installed here; run `hermes attune selfcheck`")
         return
-    choice = model_choice.choose(profile.host)
+    choice = choose(profile.host)
     yield Check("model", "ok", str(choice))
     yield _probe(profile, choice)
 
@@ -91,11 +90,10 @@ def _is_enabled(config: Mapping[str, Any], plugin: str) -> bool:
 
 
 def _overrides(profile: Profile, config: Mapping[str, Any]) -> Iterator[Check]:
-    overrides = model_choice.overrides(profile.host)
-    if not overrides:
+    if not (found := overrides(profile.host)):
         yield Check("overrides", "ok", "none set")
     winner = None
-    for override in overrides:
+    for override in found:
         if winner:
             yield Check("overrides", "ok", f"{override} is unused: {winner.origin} comes first")
         elif override.refusals:
@@ -147,8 +145,8 @@ def _seconds(profile: Profile) -> float:
 
 
 def _probe(profile: Profile, choice: Choice) -> Check:
-    provider = choice.provider or model_choice.main_provider()
-    if model_choice.uses_oauth(provider):
+    provider = choice.provider or main_provider()
+    if uses_oauth(provider):
         return Check(
             "probe",
             "off",

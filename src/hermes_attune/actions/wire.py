@@ -5,7 +5,7 @@ from itertools import pairwise
 from ..formats.calls import is_held
 from ..formats.messages import text_of
 from ..hermes.probe import wire
-from ..hermes.probe.conversation import HermesFailed, extends, newest_message
+from ..hermes.probe.scratch import HermesFailed, extends, newest_message
 from ..services.profile import Profile
 from ..text.files import UnreadableFile
 from ..text.safe import quote_safe, without_secrets

@@ -70,7 +70,7 @@ class _Explainer:
         self._live = live
         self._catalog = None
         if tools_file:
-            from ..routing.predict.catalog_file import read_catalog
+            from ..routing.predict.explanation import read_catalog
 
             self._catalog = read_catalog(tools_file)
 

@@ -6,9 +6,11 @@ import os
 import shlex
 import subprocess
 import sys
+import tomllib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ..actions import proactive
 from ..actions.alerts import language
@@ -21,37 +23,26 @@ from ..hermes.installing import install_command, notice_installed
 from ..proactive.languages import code_of, messages_for
 from ..services.profile import Profile
 from ..settings.editing import SettingRefused
-from ..settings.service_sources import CALDAV_PASSWORD, IMAP_PASSWORD
-from ..settings.source_options import Question, SourceOptions
+from ..settings.source_options import SourceOptions
 from ..sources.calendar import extra
 from ..text.safe import without_secrets
 from .prompts import InputEnded, ask, confirm
 from .sources import attempt
 
 CLEAR = "-"
-_OFFERS = {
-    "time": "the local date and time",
-    "system": "this machine's load, memory, disks and battery",
-    "activity": "the branch, commits and changed files of your repositories",
-    "calendar": "your meetings and deadlines",
-    "weather": "your local forecast",
-    "health": "readings from NeuroSkill or a wearable",
-    "notifications": "GitHub reviews, failing CI and unread mail",
-    "skills": "the installed skill that fits a message",
-    "recall": "quotes from your earlier conversations",
-}
-_SERVER_OF = {
-    "caldav_user": "caldav_url",
-    CALDAV_PASSWORD: "caldav_url",
-    "imap_user": "imap_url",
-    IMAP_PASSWORD: "imap_url",
-}
-"""A login is asked for only if its server was given."""
+_SOURCES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+class Question(NamedTuple):
+    prompt: str
+    option: str = ""
+    secret: str = ""
+    needs: str = ""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", nargs="?", choices=list(_OFFERS), metavar="SOURCE", help="set up only this one"
+        "source", nargs="?", choices=list(_SOURCES), metavar="SOURCE", help="set up only this one"
     )
 
 
@@ -61,7 +52,7 @@ def run(args: argparse.Namespace, profile: Profile) -> int:
     if not args.source:
         _until_valid(lambda: _ask_owners(profile))
         _until_valid(lambda: _ask_zone(profile))
-    names = [args.source] if args.source else list(_OFFERS)
+    names = [args.source] if args.source else list(_SOURCES)
     failing = [name for name in names if not _set_up(profile, name)]
     if not args.source:
         with contextlib.suppress(InputEnded):  # answers in a pipe may end with the sources
@@ -83,10 +74,6 @@ def _until_valid(step: Callable[[], None]) -> None:
             print(f"Not saved: {error}")
 
 
-def _save(profile: Profile, key: str, value: object) -> None:
-    save(profile, {key: value})
-
-
 def _ask_owners(profile: Profile) -> None:
     print("Private sources reach you in a terminal, and owners in their one-to-one chats.")
     now = ", ".join(profile.settings().owners) or "none"
@@ -98,7 +85,7 @@ def _ask_owners(profile: Profile) -> None:
     if answer:
         cleared = answer.lower() in (CLEAR, "none")
         people = [allowed.get(each, each) for each in answer.replace(",", " ").split()]
-        _save(profile, "owners", [] if cleared else people)
+        save(profile, {"owners": [] if cleared else people})
 
 
 def _ask_zone(profile: Profile) -> None:
@@ -121,7 +108,7 @@ def _ask_alerts(profile: Profile) -> None:
     print()
     wanted = confirm("Send alerts (an event soon, a full disk) and offer help?", default=was_on)
     if answer := ask(f"A daily brief at, such as 07:30 [{f'{brief:%H:%M}' if brief else 'off'}]"):
-        _save(profile, "proactive.brief", "off" if answer == CLEAR else answer)
+        save(profile, {"proactive.brief": "off" if answer == CLEAR else answer})
     if not (wanted or profile.settings().proactive.brief):
         if was_on or jobs:
             proactive.turn_off(profile)
@@ -131,7 +118,7 @@ def _ask_alerts(profile: Profile) -> None:
     now = cron.target_of(jobs[0]) if jobs else own
     if target := ask(f"Where to: {proactive.TARGETS} [{now or 'nowhere yet'}]") or now:
         cron.register(profile.home, proactive.checked_target(target))
-    _save(profile, "proactive.enabled", wanted)
+    save(profile, {"proactive.enabled": wanted})
     spoken = messages_for(profile, LOCAL)["name"]
     while answer := ask(f"In which language [{spoken}]"):
         print(language(profile, LOCAL_SPEAKER, answer))
@@ -146,7 +133,7 @@ def _ask_routing(profile: Profile) -> None:
     print("\nRouting: `observe` only measures, `hint` names the likely tools in the note, and")
     print("`narrow` shortens the descriptions of the other tools, so that requests cost less.")
     if answer := ask(f"off, observe, hint or narrow [{profile.settings().routing.mode}]"):
-        _save(profile, "routing.mode", answer)
+        save(profile, {"routing.mode": answer})
 
 
 def _set_up(profile: Profile, name: str) -> bool:
@@ -154,14 +141,14 @@ def _set_up(profile: Profile, name: str) -> bool:
     key = f"context_sources.{name}"
     was_on = _options(profile, name).enabled
     print()
-    if not confirm(f"Use {name}: {_OFFERS[name]}?", default=was_on):
+    if not confirm(f"Use {name}: {_SOURCES[name]['offer']}?", default=was_on):
         if was_on:
-            _save(profile, key, False)
+            save(profile, {key: False})
         return True
     while True:
         _ask_options(profile, name)
         if not _options(profile, name).enabled:
-            _save(profile, key, True)
+            save(profile, {key: True})
         if name == "calendar":
             _offer_calendar_extra(profile.home)
         worked, said = attempt(profile, name)
@@ -172,7 +159,7 @@ def _set_up(profile: Profile, name: str) -> bool:
             break
     keep = confirm("Leave it on anyway?", default=was_on)
     if not keep:
-        _save(profile, key, False)
+        save(profile, {key: False})
     return not keep
 
 
@@ -184,9 +171,8 @@ def _ask_options(profile: Profile, name: str) -> None:
     # The owner comes first: saving any option turns the source on.
     if name != "time" and profile.settings().owners:
         _until_valid(lambda: _ask_sole_owner(profile, name))
-    for question in getattr(_options(profile, name), "SETUP", ()):
-        server = _SERVER_OF.get(question.option or question.secret)
-        if not server or getattr(_options(profile, name), server):
+    for question in (Question(**each) for each in _SOURCES[name].get("questions", ())):
+        if not question.needs or getattr(_options(profile, name), question.needs):
             _until_valid(partial(_ask_option, profile, name, question))
 
 
@@ -196,9 +182,9 @@ def _ask_sole_owner(profile: Profile, name: str) -> None:
     answer = ask(f"Whose is it: all, {', '.join(owners)} [{now or 'all'}]")
     if answer.lower() in ("all", CLEAR):
         if now:
-            _save(profile, f"context_sources.{name}.owner", None)
+            save(profile, {f"context_sources.{name}.owner": None})
     elif answer in owners:
-        _save(profile, f"context_sources.{name}.owner", answer)
+        save(profile, {f"context_sources.{name}.owner": answer})
     elif answer:
         raise SettingRefused("choose one of those listed")
 
@@ -224,7 +210,7 @@ def _ask_option(profile: Profile, name: str, question: Question) -> None:
         # The list was not shown, so a new entry joins it rather than replacing it.
         joins = saved and question.secret and isinstance(value, tuple)
         whole = list(dict.fromkeys([*value, saved])) if joins else saved
-        _save(profile, f"context_sources.{name}.{question.option}", whole)
+        save(profile, {f"context_sources.{name}.{question.option}": whole})
 
 
 def _absolute(answer: str) -> str:

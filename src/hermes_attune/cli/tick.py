@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from ..actions.tick import tick_by_hand, tick_for_job
+from ..actions.proactive import tick_by_hand, tick_for_job
 from ..hermes.launcher import MESSAGE_PREFIX
 from ..services.profile import Profile
 

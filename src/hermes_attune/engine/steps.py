@@ -84,8 +84,7 @@ def _sources(context: TurnContext, sources: Sources) -> Contribution:
 def _offers(context: TurnContext, sources: Sources) -> Contribution | None:
     if not context.settings.proactive.enabled:
         return None
-    from ..proactive.anticipation import likely_fetches
-    from ..proactive.in_turn import help_in_turn
+    from ..proactive.in_turn import help_in_turn, likely_fetches
     from ..proactive.repeated_errors import read_work
 
     work = read_work(context.transcript, context.typed)
@@ -95,7 +94,7 @@ def _offers(context: TurnContext, sources: Sources) -> Contribution | None:
 
 
 def _commands(context: TurnContext, _: Sources) -> Contribution | None:
-    from ..proactive.commands import point_to_command
+    from ..proactive.command_hints import point_to_command
 
     return point_to_command(context)
 

@@ -54,7 +54,7 @@ def profile_at(home: Path, context: Context) -> Profile:
         return complete(context(), host, messages, timeout=timeout)
 
     def search(query: str) -> Sequence[Mapping[str, str]]:
-        from .search import web_search
+        from .tools import web_search
 
         return web_search(context(), query)
 

@@ -16,20 +16,20 @@ from .wording import quoted
 def record(context: TurnContext, readings: dict[str, list[str]]) -> None:
     """Keep this turn's readings, by quoted description, in case they are called wrong."""
     last = {"at": context.turn.now, "readings": readings}
-    context.store.put(keys.MARKER_READINGS, last, **_owner(context.speaker))
+    context.store.put(keys.MARKER_READINGS, last, **owner_of(context.speaker))
 
 
 def correct(store: Store, speaker: Speaker, turn: Entry, meant: str) -> str:
     """The answer to the command, or "" if that turn resolved no marker. Raises StoreError."""
-    last = store.get(keys.MARKER_READINGS, {}, **_owner(speaker))
+    last = store.get(keys.MARKER_READINGS, {}, **owner_of(speaker))
     if last.get("at") != turn.at:
         return ""
     key = keys.MARKERS_WRONG + turn.session_id
-    wrong = store.get(key, {}, **_owner(speaker))
+    wrong = store.get(key, {}, **owner_of(speaker))
     for query, terms in last["readings"].items():
         before = wrong.get(query, {}).get("terms", [])
         wrong[query] = {"terms": list(dict.fromkeys(before + terms)), "meant": meant}
-    store.update(key, lambda _: wrong, patient=True, **_owner(speaker))
+    store.update(key, lambda _: wrong, patient=True, **owner_of(speaker))
     terms = " or ".join(for_chat(term) for each in last["readings"].values() for term in each)
     return f"Noted: you did not mean {terms}. The agent is told with your next message."
 
@@ -51,8 +51,8 @@ def untold(context: TurnContext) -> list[Item]:
 
 def _wrong(context: TurnContext) -> dict[str, dict[str, Any]]:
     key = keys.MARKERS_WRONG + context.turn.session_id
-    return dict(context.store.get(key, {}, **_owner(context.speaker)))
+    return dict(context.store.get(key, {}, **owner_of(context.speaker)))
 
 
-def _owner(speaker: Speaker) -> dict[str, Any]:
+def owner_of(speaker: Speaker) -> dict[str, Any]:
     return {"person": speaker.person, "chat": speaker.chat}

@@ -6,17 +6,17 @@ import json
 
 from ..services.context import TurnContext
 from ..store import StoreError, keys
+from .corrections import owner_of
 from .parser import Marker
 
 MAX_PER_MESSAGE = 5
 MAX_PER_HOUR = 60
-_HOUR_S = 3_600
-_CACHE_S = {"ask": 24 * _HOUR_S, "search": _HOUR_S}
+_CACHE_S = {"ask": 24 * keys.HOUR_S, "search": keys.HOUR_S}
 
 
 def recall(context: TurnContext, marker: Marker) -> list[str] | None:
     for settled in (True, False):
-        found = context.store.get(_key(context, marker, settled), **_owner(context))
+        found = context.store.get(_key(context, marker, settled), **owner_of(context.speaker))
         if isinstance(found, list):
             return found
     return None
@@ -26,7 +26,7 @@ def remember(context: TurnContext, marker: Marker, found: list[str]) -> None:
     if marker.kind == "search" and not found:
         return  # engines that are rate-limited answer with no hits
     key = _key(context, marker, settled=marker.kind == "search" or len(found) == 1)
-    context.store.put(key, found, ttl=_CACHE_S[marker.kind], **_owner(context))
+    context.store.put(key, found, ttl=_CACHE_S[marker.kind], **owner_of(context.speaker))
 
 
 def allow(context: TurnContext, wanted: int) -> int:
@@ -35,7 +35,7 @@ def allow(context: TurnContext, wanted: int) -> int:
 
     def spend(times: list[float] | None) -> list[float]:
         nonlocal granted
-        recent = [at for at in times or () if abs(now - at) < _HOUR_S]
+        recent = [at for at in times or () if abs(now - at) < keys.HOUR_S]
         granted = max(0, min(wanted, MAX_PER_HOUR - len(recent)))
         return recent + [now] * granted
 
@@ -53,7 +53,3 @@ def _key(context: TurnContext, marker: Marker, settled: bool) -> keys.Key:
     parts = [context.turn.session_id, *marker.identity, "" if settled else marker.sentence]
     parts += marker.rejected
     return keys.MARKER_ANSWERS + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
-
-
-def _owner(context: TurnContext) -> dict[str, str]:
-    return {"person": context.speaker.person, "chat": context.speaker.chat}

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..core.alert import Alert
+from ..store.keys import DAY_S
 
 ALERTS_PER_MESSAGE = 6
-DAY_S = 86_400
 EVENT_REMEMBERED_S = 7 * DAY_S
 """An event that drops out of one reply and is back in the next is not news."""
 UNCHECKED_REMEMBERED_S = 90 * DAY_S

@@ -1,17 +1,19 @@
 """What proactive help adds to a turn: the alerts being answered, and at most one offer."""
 
 from collections.abc import Sequence
+from datetime import datetime, tzinfo
 
 from ..core.alert import Alert
 from ..core.briefing import Contribution, Item, Priority
 from ..services.context import TurnContext
-from .cooldowns import Cooldowns
-from .offers import Offer, candidates
+from .offers import Cooldowns, Offer, candidates
 from .outbox import unanswered
 from .repeated_errors import Work
-from .replies import outcome_of
+from .replies import WORDS, outcome_of
 from .snooze import is_snoozed
 from .work_session import advance
+
+MORNING_HOURS = range(5, 11)
 
 
 def help_in_turn(context: TurnContext, conditions: Sequence[Alert], work: Work) -> Contribution:
@@ -53,3 +55,14 @@ def _item(offer: Offer, cooldowns: Cooldowns, context: TurnContext) -> Item:
         cooldowns.save(context.store, context.speaker)
 
     return Item(f"offer:{offer.kind}", offer.line, Priority.OFFER, on_sent=remember)
+
+
+def likely_fetches(context: TurnContext, zone: tzinfo, work: Work) -> list[str]:
+    """The topics that the next few messages are likely to ask about, to fetch ahead."""
+    morning = datetime.fromtimestamp(context.turn.now, zone).hour in MORNING_HOURS
+    likely = {
+        "trends": not context.signals.topics.keys().isdisjoint(("trends", "health", "sleep")),
+        "review": work.just_pushed or bool(WORDS.search("pushes", context.words.lower())),
+        "schedule": morning or "planning" in context.signals.topics,
+    }
+    return [topic for topic, is_likely in likely.items() if is_likely]

@@ -1,16 +1,13 @@
 """The language of a person's alerts and brief. It is chosen, never guessed from their messages."""
 
-import contextlib
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..core.speaker import ids_of
-from ..services.profile import Profile
-from ..settings.file import dig, read_config
+from ..services.profile import Profile, hermes_setting
 from ..store import keys
-from ..text.files import UnreadableFile
 from ..text.keywords import fold
 
 Messages = dict[str, Any]
@@ -35,7 +32,5 @@ def messages_for(profile: Profile, person: str) -> Messages:
     """In the person's own language, else in Hermes' `display.language`, else in English."""
     people = ids_of(person, profile.settings().owners)
     tags = [profile.store.get(keys.LANGUAGE, "", person=each) for each in people]
-    if profile.host.home:
-        with contextlib.suppress(UnreadableFile):
-            tags.append(dig(read_config(profile.home / "config.yaml"), "display", "language"))
+    tags.append(hermes_setting(profile.home, "display", "language") if profile.host.home else "")
     return languages()[next(filter(None, (code_of(str(tag)) for tag in tags)), ENGLISH)]

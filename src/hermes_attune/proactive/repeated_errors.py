@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ..formats.calls import fields_of
 from ..formats.transcript import Exchange
+from ..text.ends import clipped
 
 RECENT_CALLS = 20
 RECENT_REQUESTS = 6
@@ -82,7 +83,8 @@ def _errors_of_result(result: str) -> set[int]:
 
 
 def _errors_in(text: str) -> set[int]:
-    lines = [line for line in _ends(text).split("\n") if _ERROR_LINE.search(line)]
+    scanned = clipped(text, _SCANNED_CHARS, _SCANNED_CHARS)
+    lines = [line for line in scanned.split("\n") if _ERROR_LINE.search(line)]
     return {_checksum(_from_the_error(line)) for line in lines[-_LINES_PER_FAILURE:]}
 
 
@@ -94,9 +96,3 @@ def _from_the_error(line: str) -> str:
 
 def _checksum(line: str) -> int:
     return zlib.crc32(_VARYING.sub("", line[:200]).encode("utf-8", "replace"))
-
-
-def _ends(text: str) -> str:
-    if len(text) <= 2 * _SCANNED_CHARS:
-        return text
-    return f"{text[:_SCANNED_CHARS]}\n{text[-_SCANNED_CHARS:]}"

@@ -6,8 +6,8 @@ from ..services.context import TurnContext
 from .fold import plan as plans
 from .fold import toolbox as toolboxes
 from .fold.folding import is_plain_name
+from .fold.manuals import HINT, additions_in
 from .fold.plan import Plan
-from .fold.sent_manuals import HINT, additions_in
 from .fold.toolbox import Toolbox
 from .predict.prediction import Prediction, predict
 

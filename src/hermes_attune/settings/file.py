@@ -57,9 +57,8 @@ class SettingsFile:
             # A half-saved file should not undo the last good settings.
             return replace(self._settings, problems=(Problem("config.yaml", "", str(error)),))
         settings, misplaced = parse_settings(dig(config, *BLOCK)), list(_misplaced(config))
-        if any(
-            each.key == "retention_days" or each.key not in vars(settings) for each in misplaced
-        ):
+        harmless = vars(settings).keys() - {"retention_days"}
+        if any(problem.key not in harmless for problem in misplaced):
             settings = replace(settings, retention_days=UNREAD.retention_days)
         return replace(settings, problems=(*settings.problems, *misplaced))
 

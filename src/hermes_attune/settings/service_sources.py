@@ -5,11 +5,10 @@ An address may be written as `${NAME}`, to take it from Hermes' .env.
 
 import re
 from dataclasses import dataclass
-from typing import ClassVar
 from urllib.parse import urlsplit
 
 from .fields import Invalid, KeyPath, Parser, boolean, choice, list_of, number, setting, text
-from .source_options import Question, SourceOptions
+from .source_options import SourceOptions
 
 CALDAV_PASSWORD = "ATTUNE_CALDAV_PASSWORD"
 GITHUB_TOKEN = "ATTUNE_GITHUB_TOKEN"
@@ -69,17 +68,11 @@ class SystemOptions(SourceOptions):
     disk_percent: float = setting(90.0, number(0, 100))
     battery_percent: float = setting(15.0, number(0, 100))
 
-    SETUP: ClassVar[tuple[Question, ...]] = ()
-
 
 @dataclass(frozen=True)
 class ActivityOptions(SourceOptions):
     repositories: tuple[str, ...] = setting((), _paths)
     """Read as well as the agent's working directory."""
-
-    SETUP: ClassVar[tuple[Question, ...]] = (
-        Question("A repository to follow besides the working directory", "repositories"),
-    )
 
 
 @dataclass(frozen=True)
@@ -95,14 +88,6 @@ class CalendarOptions(SourceOptions):
     emails: tuple[str, ...] = setting((), list_of(_email))
     """The owner's addresses, by which a declined invitation is known."""
 
-    SETUP: ClassVar[tuple[Question, ...]] = (
-        Question("A calendar feed's address or an .ics file", "urls", "ATTUNE_CALENDAR_URL"),
-        Question("A CalDAV server's address", "caldav_url"),
-        Question("Your CalDAV user name", "caldav_user"),
-        Question("Your CalDAV password", secret=CALDAV_PASSWORD),
-        Question("Your email address, to leave out invitations that you declined", "emails"),
-    )
-
 
 @dataclass(frozen=True)
 class WeatherOptions(SourceOptions):
@@ -113,11 +98,6 @@ class WeatherOptions(SourceOptions):
     """False shares it, and so the name of the place, with guests and groups."""
     forecast_url: str = setting("https://api.open-meteo.com", _web)
     geocoding_url: str = setting("https://geocoding-api.open-meteo.com", _web)
-
-    SETUP: ClassVar[tuple[Question, ...]] = (
-        Question("Your town, or its latitude and longitude (sent to Open-Meteo)", "place"),
-        Question("Units: metric or imperial", "units"),
-    )
 
 
 @dataclass(frozen=True)
@@ -130,13 +110,6 @@ class HealthOptions(SourceOptions):
     alerts: bool = setting(False, boolean)
     write_labels: bool = setting(False, boolean)
 
-    SETUP: ClassVar[tuple[Question, ...]] = (
-        Question("NeuroSkill's address, if it is not the usual one", "neuroskill_url"),
-        Question("Home Assistant's address, for a wearable", "home_assistant_url"),
-        Question("A long-lived Home Assistant token", secret=HOME_ASSISTANT_TOKEN),
-        Question("The wearable's entity ids, separated by commas", "entities"),
-    )
-
 
 @dataclass(frozen=True)
 class NotificationsOptions(SourceOptions):
@@ -146,10 +119,3 @@ class NotificationsOptions(SourceOptions):
     imap_url: str = setting("", _address("imaps", "imap", bare="imaps"))
     """The server, and after a slash the mailbox if it is not INBOX."""
     imap_user: str = setting("", text)
-
-    SETUP: ClassVar[tuple[Question, ...]] = (
-        Question("A classic GitHub token with the repo scope", secret=GITHUB_TOKEN),
-        Question("Your IMAP server, such as imap.example.com", "imap_url"),
-        Question("Your IMAP user name", "imap_user"),
-        Question("Your IMAP password or app password", secret=IMAP_PASSWORD),
-    )

@@ -14,7 +14,7 @@ from .service_sources import (
     SystemOptions,
     WeatherOptions,
 )
-from .source_options import Question, SourceOptions
+from .source_options import SourceOptions
 
 BUILT_IN = (
     "time", "system", "activity", "calendar", "weather",
@@ -30,7 +30,6 @@ class TimeOptions(SourceOptions):
     """A silence this long is stated, with the time."""
 
     private: ClassVar[bool] = False
-    SETUP: ClassVar[tuple[Question, ...]] = ()
 
 
 @dataclass(frozen=True)
@@ -40,13 +39,10 @@ class SkillsOptions(SourceOptions):
     private: bool = setting(True, boolean)
     """The agent writes skills from its owner's work, so they may hold personal details."""
 
-    SETUP: ClassVar[tuple[Question, ...]] = ()
-
 
 @dataclass(frozen=True)
 class RecallOptions(SourceOptions):
     private: ClassVar[bool] = True
-    SETUP: ClassVar[tuple[Question, ...]] = ()
 
 
 def _custom(value: object, place: KeyPath) -> tuple[CustomOptions, ...]:

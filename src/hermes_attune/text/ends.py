@@ -21,6 +21,11 @@ def ends_of(text: str) -> str:
     return f"{head}\n{closing}".rstrip() + GAP + f"{opening}\n{tail}".lstrip("\n")
 
 
+def clipped(text: str, head: int, tail: int) -> str:
+    """The start and the end, cut anywhere."""
+    return text if len(text) <= head + tail else f"{text[:head]}\n{text[-tail:]}"
+
+
 def _open_fence(text: str, at: int) -> str:
     # Looking for one character is many times faster than counting.
     used = (fence for fence in _FENCES if text.find(fence[0], 0, at) >= 0)

@@ -8,7 +8,7 @@ from folding_kit import FOLD, TODO, distinct_lists, folded, middleware, names, p
 from hermes_attune.formats.calls import is_held
 from hermes_attune.formats.requests import compact
 from hermes_attune.routing.cost import ledger
-from hermes_attune.routing.fold.sent_manuals import HINT
+from hermes_attune.routing.fold.manuals import HINT
 from hermes_attune.routing.fold.toolbox import CORE
 from hermes_attune.store import journal
 

@@ -15,9 +15,8 @@ from hermes_attune.formats.calls import is_held
 from hermes_attune.formats.notes import NOTE
 from hermes_attune.routing.fold.folding import MAX_MANUAL_CHARS, first_sentence, fold
 from hermes_attune.routing.fold.holding import Gate
-from hermes_attune.routing.fold.manuals import Manual, held_answer
+from hermes_attune.routing.fold.manuals import Manual, find_additions, held_answer
 from hermes_attune.routing.fold.plan import expected_tools
-from hermes_attune.routing.fold.sent_manuals import find_additions
 from hermes_attune.routing.fold.toolbox import CORE, Toolbox, recognise
 from hermes_attune.routing.fold.turn_router import fold_entries
 from hermes_attune.routing.predict.prediction import Prediction

@@ -10,8 +10,7 @@ from hermes_attune.formats.calls import is_held
 from hermes_attune.formats.state_db import read_conversations
 from hermes_attune.hermes.probe.stand_in import REPLY
 from hermes_attune.routing.cost import ledger
-from hermes_attune.routing.fold.manuals import OPENING, copies_in, held_answer
-from hermes_attune.routing.fold.sent_manuals import find_additions
+from hermes_attune.routing.fold.manuals import OPENING, copies_in, find_additions, held_answer
 from hermes_attune.routing.fold.toolbox import Toolbox
 from hermes_attune.routing.fold.turn_router import fold_entries
 from hermes_attune.store import journal

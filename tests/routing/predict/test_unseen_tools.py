@@ -6,7 +6,7 @@ import pytest
 
 from hermes_attune.core.tool import Tool
 from hermes_attune.formats.transcript import Transcript
-from hermes_attune.routing.predict import catalog_file
+from hermes_attune.routing.predict import explanation
 from hermes_attune.routing.predict.prediction import predict
 
 OTHERS = (
@@ -108,7 +108,7 @@ def test_a_name_that_two_servers_share_is_given_once(explain):
         ('{"description": "x"}', 'needs a "name"'),
         ('{"name": "a", "description": 3}', "must be a string"),
         ('{"name": "a", "input_schema": [1]}', "must be an object"),
-        ('{"name": "a"}\n' * (catalog_file.MAX_TOOLS + 1), "over the limit of 20,000 tools"),
+        ('{"name": "a"}\n' * (explanation.MAX_TOOLS + 1), "over the limit of 20,000 tools"),
     ],
     ids=range(7),
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from hermes_attune.core.errors import SourceError
-from hermes_attune.sources.notifications.checkout import Checkout, checkout_of
+from hermes_attune.sources.notifications.github import Checkout, checkout_of
 from rig.services.bench import NOW
 from rig.services.github import REPOSITORY, GitHub, notification, pull_request, run
 from rig.services.repositories import git, repository

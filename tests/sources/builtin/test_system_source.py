@@ -7,7 +7,7 @@ import pytest
 
 from hermes_attune.core.errors import SourceError
 from hermes_attune.sources.system import machine
-from hermes_attune.sources.system.container import Container
+from hermes_attune.sources.system.machine import Container
 
 GB = 2**30
 

@@ -1,14 +1,22 @@
-"""A throwaway Hermes home that talks to the stand-in model and to nothing else."""
+"""The real `hermes` command in a throwaway home, which talks to the stand-in model alone."""
 
 import json
 import os
+import re
 import site
+import subprocess
 import sys
 import time
+import tomllib
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from ...formats.messages import text_of
+from .stand_in import Body, StandIn
+
+TIMEOUT_S = 240
 MODEL = "stand-in"
 _CONTEXT_TOKENS = 200_000
 _INHERITED = (
@@ -17,26 +25,70 @@ _INHERITED = (
 )  # fmt: skip
 
 
+class HermesFailed(Exception):
+    """The message has the end of what Hermes printed."""
+
+
+class Conversation:
+    """Each message starts a new Hermes process that resumes the session, as a user's would."""
+
+    def __init__(self, root: Path, model: StandIn, config: Mapping[str, Any]) -> None:
+        self.home = root / "hermes-home"
+        self._model = model
+        self._session: list[str] = []
+        prepare_home(self.home)
+        whole = {**config, **offline_config(model.url)}
+        (self.home / "config.yaml").write_text(json.dumps(whole, default=str), encoding="utf-8")
+
+    def send(self, text: str) -> list[Body]:
+        """The requests that the agent made for this message. Raises HermesFailed."""
+        before = len(self._model.requests)
+        printed = self.run("chat", "-Q", "-q", text, *self._session)
+        session = re.search(r"session_id: (\S+)", printed)
+        requests = [request for request in self._model.requests[before:] if request.get("stream")]
+        if not session or not requests:
+            raise HermesFailed(f"no request reached the model: {printed[-400:]}")
+        self._session = ["--resume", session[1]]
+        return requests
+
+    def run(self, *arguments: str) -> str:
+        """What the command printed. Raises HermesFailed."""
+        try:
+            done = subprocess.run(
+                [sys.executable, "-m", "hermes_cli.main", *arguments],
+                env=bare_environment(self.home),
+                cwd=self.home.parent,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                timeout=TIMEOUT_S,
+            )
+        except subprocess.TimeoutExpired:
+            raise HermesFailed(f"Hermes did not finish within {TIMEOUT_S} s") from None
+        if done.returncode:
+            raise HermesFailed(f"Hermes exited with {done.returncode}: {done.stdout[-400:]}")
+        return done.stdout
+
+
+def newest_message(request: Body) -> str:
+    written = [each for each in request["messages"] if each["role"] == "user"]
+    return text_of(written[-1]["content"])
+
+
+def extends(later: Body, earlier: Body) -> bool:
+    """Whether `later` opens with all of `earlier`, byte for byte, as a prompt cache needs."""
+    shared = len(earlier["messages"])
+    opening = [later.get("tools"), later["messages"][:shared]]
+    return json.dumps(opening) == json.dumps([earlier.get("tools"), earlier["messages"]])
+
+
 def offline_config(model_url: str) -> dict[str, Any]:
     """Settings that point Hermes at the stand-in and stop its side calls and review forks."""
-    return {
-        "model": {
-            "provider": "custom",
-            "default": MODEL,
-            "base_url": f"{model_url}/v1",
-            "api_key": "unused",
-            "context_length": _CONTEXT_TOKENS,
-        },
-        "model_catalog": {"enabled": False},
-        "security": {"allow_lazy_installs": False, "tirith_enabled": False},
-        "auxiliary": {"title_generation": {"enabled": False}},
-        "updates": {"check": False},
-        "nous": {"guest": False},
-        "curator": {"enabled": False},
-        "lsp": {"enabled": False},
-        "memory": {"nudge_interval": 0},
-        "skills": {"creation_nudge_interval": 0},
-    }
+    config = tomllib.loads(Path(__file__).with_name("offline.toml").read_text(encoding="utf-8"))
+    model = {"default": MODEL, "base_url": f"{model_url}/v1", "context_length": _CONTEXT_TOKENS}
+    return config | {"model": config["model"] | model}
 
 
 def prepare_home(home: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...routing.fold.folding import NOTICE
 from ...settings.file import dig, read_config
-from .conversation import Conversation
+from .scratch import Conversation
 from .stand_in import REPLY, Answer, Body, StandIn
 
 CUE = "attune wire probe"

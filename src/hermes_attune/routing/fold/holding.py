@@ -4,8 +4,7 @@ import threading
 from collections.abc import Mapping
 
 from .folding import Fold
-from .manuals import Manual, held_answer
-from .sent_manuals import Additions
+from .manuals import Additions, Manual, held_answer
 from .toolbox import MAX_COMPANION_CHARS, group_of
 
 

@@ -3,10 +3,14 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...formats.calls import MANUAL_FIRST
+from ...formats.notes import NOTE
+from ...formats.requests import Request, compact, held_results, messages_of, user_texts
+from ...formats.transcript import Transcript
+from ...text.note import wrap
 from ...text.safe import verbatim_safe
 
 OPENING = "Manual of the tool "
@@ -15,6 +19,11 @@ OPENING = "Manual of the tool "
 _FAILURE_WORDS = re.compile(r'"(error|failed)"', re.IGNORECASE)
 _FAILURE_WITHIN = 520
 _HEADING = re.compile(rf"{OPENING}(\S{{1,200}}), edition ([0-9a-f]{{8}})")
+HINT = "Tools that may fit this request, if you have them: "
+
+_IN_EVERY_NOTE = "attune"
+_RESULT_FRAME_CHARS = 100
+_NOTE_FRAME_CHARS = len(wrap([""]))
 
 
 @dataclass(frozen=True)
@@ -85,3 +94,57 @@ def held_answer(tool: str, manuals: Sequence[Manual]) -> str:
 
 def _ending(edition: str) -> str:
     return f"End of manual {edition}."
+
+
+@dataclass
+class Additions:
+    """What routing has added to a conversation, read from the messages themselves.
+
+    Compression, `/undo` and interruptions all remove text, so no record of what was sent would do.
+    """
+
+    copies: list[Copy] = field(default_factory=list)
+    note_chars: int = 0
+    """Manuals and hints in notes."""
+    held_chars: int = 0
+    """Held calls and their answers."""
+
+    def has(self, manual: Manual) -> bool:
+        return any(copy.is_whole(manual) for copy in self.copies if copy.tool == manual.tool)
+
+    def read_note(self, text: str) -> None:
+        if OPENING not in text and HINT not in text:
+            return
+        for note in NOTE.findall(text):
+            copies = list(copies_in(note))
+            hints = [line for line in note.split("\n") if line.startswith(HINT)]
+            if copies or hints:
+                self.copies += copies
+                self.note_chars += sum(copy.chars for copy in copies) + sum(map(len, hints))
+                self.note_chars += _NOTE_FRAME_CHARS
+
+    def read_held(self, answer: str) -> None:
+        self.copies += copies_in(answer)
+        self.held_chars += len(answer) + _RESULT_FRAME_CHARS
+
+
+def find_additions(request: Request) -> Additions:
+    """Runs on every request."""
+    found = Additions()
+    for _, text in user_texts(request):
+        if _IN_EVERY_NOTE in text:
+            found.read_note(text)
+    for answer, caller in held_results(messages_of(request)):
+        found.read_held(answer)
+        found.held_chars += len(compact(caller)) if caller else 0
+    return found
+
+
+def additions_in(transcript: Transcript) -> Additions:
+    found = Additions()
+    for note in transcript.notes:
+        found.read_note(note)
+    for call in (call for exchange in transcript for call in exchange.calls):
+        if call.status == "held":
+            found.read_held(call.result)
+    return found

@@ -16,7 +16,7 @@ from . import plan
 from . import toolbox as toolboxes
 from .folding import Fold
 from .holding import Gate
-from .sent_manuals import find_additions
+from .manuals import find_additions
 from .toolbox import Toolbox, group_of, was_predicted
 
 MEASURED_MESSAGES = 8

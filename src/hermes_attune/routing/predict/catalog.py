@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...core.tool import Tool
 from .classifier import LABELS, Classification
+from .features import table
 from .terms import request_terms, split_name, terms_of
 
 MAX_RANKED = 10
@@ -34,29 +35,6 @@ _LEVELS = [level / 255 for level in range(256)]
 _REST_TERMS = 60
 _LIKELY_KIND = 0.15
 _KIND_WEIGHT = 0.4
-# "It's freezing in here" shares no word with a thermostat's tool, but its kind is known.
-_KINDS = {
-    "browser": "browser navigate",
-    "code_execution": "execute python",
-    "computer_use": "desktop mouse",
-    "cronjob": "schedule reminder",
-    "delegation": "delegate",
-    "file": "file",
-    "homeassistant": "smart device",
-    "image_gen": "generate image",
-    "memory": "memory",
-    "session_search": "past conversation",
-    "skills": "skill",
-    "spotify": "music playback",
-    "terminal": "shell command",
-    "todo": "task",
-    "tts": "speech",
-    "video": "video",
-    "video_gen": "generate video",
-    "vision": "analyze image",
-    "web": "web search",
-    "x_search": "twitter",
-}
 
 
 class Catalog:
@@ -118,7 +96,7 @@ def _asked_for(reading: Classification) -> dict[str, float]:
             asked[term] = max(asked[term], reading.leaning * weight)
     for label, share in zip(LABELS, reading.shares, strict=True):
         if share >= _LIKELY_KIND:
-            for term in terms_of(_KINDS.get(label, "")):
+            for term in terms_of(table("kinds").get(label, "")):
                 asked[term] += _KIND_WEIGHT * share
     return asked
 

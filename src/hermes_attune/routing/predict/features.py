@@ -1,9 +1,12 @@
 """What the toolset model sees of a message."""
 
 import re
+from functools import cache
 
+from ...text.ends import clipped
 from ...text.linear import END, START, Feature, stem
 from ...text.tokens import words_of
+from ...text.word_lists import WordLists
 
 HEAD_CHARS = 360
 TAIL_CHARS = 200
@@ -16,23 +19,17 @@ _SYSTEM_FOLDERS = frozenset({"/tmp", "/etc", "/var", "/usr", "/opt", "/home", "/
 _URL = re.compile(r"https?://(?:www\.)?([^\s/]+)[!-~]*")
 _PATH = re.compile(r"(?<![\w/])(?:~|\.\.?)?/[\w.-]+/|~/|[A-Z]:\\")
 _EXTENSION = re.compile(r"(?<=[\w*])\.([a-z][a-z0-9]{0,6})(?![a-z0-9(])")
-_KINDS = {
-    "picture": "png jpg jpeg gif webp heic bmp tif tiff",
-    "film": "mp4 mov mkv webm avi",
-    "sound": "mp3 wav ogg flac m4a",
-    "table": "csv tsv xlsx xls parquet",
-    "archive": "zip tar gz tgz deb rpm iso",
-    "site": "com org net io dev ai co gov edu de es br pt jp cn ru uk",
-    "file": """py js ts tsx jsx go rs rb java kt swift c h cpp cs php lua sh sql html css vue md txt
-        rst json yaml yml toml ini cfg conf env xml log lock tf tex pdf docx ipynb""",
-}
-_KIND_OF = {ending: f"<{kind}>" for kind, endings in _KINDS.items() for ending in endings.split()}
+_TABLES = WordLists(__file__, "tables.txt")
 
 
-def clipped(text: str) -> str:
-    if len(text) <= HEAD_CHARS + TAIL_CHARS:
-        return text
-    return f"{text[:HEAD_CHARS]}\n{text[-TAIL_CHARS:]}"
+@cache
+def table(name: str) -> dict[str, str]:
+    return dict(line.split(": ", 1) for line in _TABLES.lines[name])
+
+
+@cache
+def _kinds_by_ending() -> dict[str, str]:
+    return {each: f"<{kind}>" for kind, line in table("endings").items() for each in line.split()}
 
 
 def clauses_of(text: str) -> list[str]:
@@ -41,7 +38,7 @@ def clauses_of(text: str) -> list[str]:
         return []
     clauses = [
         each
-        for each in _CLAUSE_END.split(clipped(text))
+        for each in _CLAUSE_END.split(clipped(text, HEAD_CHARS, TAIL_CHARS))
         if len(each.encode("utf-8", "replace")) > 15
     ]
     return [clauses[0], *clauses[1:][-3:]] if len(clauses) > 1 else []
@@ -49,12 +46,12 @@ def clauses_of(text: str) -> list[str]:
 
 def features_of(text: str) -> list[Feature]:
     """Words, stems, runs of two and three stems, and the kinds of address in the text."""
-    text = clipped(text)
+    text = clipped(text, HEAD_CHARS, TAIL_CHARS)
     shapes: list[str] = []
     if "/" in text or "\\" in text:
         text = _take_addresses(text, shapes)
     if "." in text:
-        shapes += filter(None, map(_KIND_OF.get, _EXTENSION.findall(text.lower())))
+        shapes += filter(None, map(_kinds_by_ending().get, _EXTENSION.findall(text.lower())))
     words = words_of(text)
     one = [START, *map(stem, words), END]
     two = one[1:]
@@ -65,7 +62,10 @@ def features_of(text: str) -> list[Feature]:
 def _take_addresses(text: str, shapes: list[str]) -> str:
     if "://" in text:
         shapes.append("<url>")
-        shapes += (_KIND_OF.get(url[0].rpartition(".")[2], "<url>") for url in _URL.finditer(text))
+        shapes += (
+            _kinds_by_ending().get(url[0].rpartition(".")[2], "<url>")
+            for url in _URL.finditer(text)
+        )
         text = _URL.sub(r"\1", text)
     if _PATH.search(text):
         shapes.append("<path>")

@@ -5,7 +5,9 @@ from collections import Counter
 from functools import cache, lru_cache
 from pathlib import Path
 
+from ...text.ends import clipped
 from ...text.tokens import words_of
+from .features import table
 
 LEXICON = Path(__file__).parent / "lexicon"
 CONCEPTS = LEXICON / "concepts.txt"
@@ -22,16 +24,6 @@ _VAGUE = 0.4
 # A host and a file's name say what a request is about; the rest of an address is noise.
 _URL = re.compile(r"https?://(?:www\.)?([^\s/]+)[!-~]*")
 _FOLDERS = re.compile(r"(?<![\w/])[~.]?/(?:[\w.-]+/)+")
-_IMPLIED = (
-    (re.compile(r"://"), "url fetch"),
-    (re.compile(r"(?<![\w/:])[~.]?/[\w.-]+/|~/|[A-Z]:\\|\w\.(?:md|txt|json|csv|log)\b"), "file"),
-    (re.compile(r"\w@\w[\w-]*\.\w"), "email"),
-    (re.compile(r"\.docx?\b"), "word document"),
-    (re.compile(r"\.xlsx?\b"), "excel"),
-    (re.compile(r"\b(?!UTF|ISO|SHA|GPT|AES|CVE|RFC|COVID)[A-Z]{2,8}-\d+\b"), "jira issue"),
-    (re.compile(r"\$[A-Z]{2,5}\b"), "stock ticker"),
-    (re.compile(r"^(?:[Pp]lease )?[Tt]ext (?:[A-Z]|my |him |her |them )"), "send sms"),
-)
 
 
 def terms_of(text: str) -> list[str]:
@@ -51,9 +43,8 @@ def terms_of(text: str) -> list[str]:
 
 def request_terms(text: str) -> dict[str, float]:
     """A request's terms, each with its weight, and what its addresses imply."""
-    if len(text) > _HEAD_CHARS + _TAIL_CHARS:
-        text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
-    implied = [words for pattern, words in _IMPLIED if pattern.search(text)]
+    text = clipped(text, _HEAD_CHARS, _TAIL_CHARS)
+    implied = [words for words, pattern in table("implied").items() if re.search(pattern, text)]
     if "/" in text:
         text = _FOLDERS.sub(" ", _URL.sub(r" \1 ", text))
     counts = Counter(terms_of(" . ".join([text, *implied])))

@@ -1,7 +1,7 @@
 """From toolsets to the names of tools, among those that the host offers."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ...core.tool import Tool
@@ -9,35 +9,13 @@ from ...formats.toolsets import BRIDGE, TOOLSETS, builtin_name, toolset_of
 from ...services.recent import Recent
 from ...text.linear import Feature, stem
 from ...text.tokens import words_of
+from .features import table
 
 if TYPE_CHECKING:
     from .catalog import Catalog
 
 MAX_TOOLS = 10
 _LATER_TOOL = 0.7
-
-_CUE_WORDS = {
-    "search_files": "find search where grep which locate busca procura suche найди где 搜 找 探",
-    "patch": "fix edit change replace rename refactor update add corrige ändere исправь 改 修 直",
-    "write_file": "save create write export guarda salva speichere сохрани запиши 存 写",
-    "process": "background stop kill",
-    "skills_list": "which what list any installed qué quais welche какие 哪",
-    "skill_manage": """save create make turn update edit delete remove patch guarda salva
-        speichere сохрани 存""",
-    "ha_get_state": "is are did what how whats ist está 吗",
-    "ha_list_entities": "list which devices",
-    "spotify_search": "find search",
-    "spotify_playlists": "playlist",
-    "spotify_queue": "queue",
-    "kanban_create": "create add new",
-    "kanban_complete": "complete done finish",
-    "project_create": "create new",
-    "project_switch": "switch open change",
-}
-_CUES: Mapping[str, frozenset[Feature]] = {
-    name: frozenset(map(stem, words_of(words))) for name, words in _CUE_WORDS.items()
-} | {"web_extract": frozenset(["<url>"])}
-"""Words that put a tool ahead of the others in its toolset."""
 
 
 class ToolIndex:
@@ -82,13 +60,17 @@ def tools_of_toolsets(
     for toolset, score in scores.items():
         names = TOOLSETS[toolset]
         if not ranked:  # the order within a long shot is not worth the time
-            names = (
-                *(n for n in names if n in _CUES and not _CUES[n].isdisjoint(features)),
-                *names,
-            )
+            cued = (n for n in names if n in _cues() and not _cues()[n].isdisjoint(features))
+            names = (*cued, *names)
         for name in names:
             live = index.live_name.get(name) if index else name
             if live and live not in ranked:
                 ranked[live] = score
                 score *= _LATER_TOOL
     return ranked
+
+
+@cache
+def _cues() -> dict[str, frozenset[Feature]]:
+    stems = {name: map(stem, words_of(words)) for name, words in table("cues").items()}
+    return {name: frozenset(each) for name, each in (stems | {"web_extract": ["<url>"]}).items()}

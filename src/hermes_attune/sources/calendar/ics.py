@@ -12,7 +12,7 @@ import icalendar
 import recurring_ical_events
 
 from ...text.phrases import plain, quoted
-from . import rules
+from . import recurrence
 from .entries import Listing, Row, Window
 from .outline import extent, outlines, value_of
 from .question import terms
@@ -125,8 +125,8 @@ def _check(component: Any) -> None:
         raise ValueError("it has an EXRULE, which is obsolete")
     for rule in _all(component, "RRULE"):
         start: date = component.get("DTSTART", component.get("DUE")).dt
-        rules.check(rule, start)
-        if rules.never_matches(rule, start):
+        recurrence.check(rule, start)
+        if recurrence.never_matches(rule, start):
             component["RRULE"] = [each for each in _all(component, "RRULE") if each is not rule]
 
 

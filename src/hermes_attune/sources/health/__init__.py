@@ -93,11 +93,11 @@ class Source(BuiltInSource):
                 _ALERT_KINDS[name],
                 f"Your headset has read high {wording.spoken(name)} for at least 10 minutes.",
                 kind=_ALERT_KINDS[name],
-                lingering=spell["score"] < streaks.HIGH,
+                lingering=streak["score"] < streaks.HIGH,
                 values={"minutes": "10"},
             )
-            for name, spell in self._spells(headset, now).items()
-            if name in _ALERT_KINDS and streaks.is_sustained(spell)
+            for name, streak in self._streaks(headset, now).items()
+            if name in _ALERT_KINDS and streaks.is_sustained(streak)
         ]
 
     def _headset(self) -> NeuroSkill | None:
@@ -106,13 +106,13 @@ class Source(BuiltInSource):
             return None
         return NeuroSkill(options.neuroskill_url, self._profile.host, self._kept)
 
-    def _spells(self, headset: NeuroSkill, now: float) -> dict[str, streaks.Spell]:
+    def _streaks(self, headset: NeuroSkill, now: float) -> dict[str, streaks.Streak]:
         found = headset.status(now)["scores"]
         scores = {name: found[name] for name in _MENTIONED if name in found}
         return self._kept.get("spells", 0, lambda before: streaks.advance(before, scores, now))
 
     def _high_scores(self, headset: NeuroSkill, now: float) -> str:
-        return ", ".join(f"high {wording.spoken(name)}" for name in self._spells(headset, now))
+        return ", ".join(f"high {wording.spoken(name)}" for name in self._streaks(headset, now))
 
     def _wearable_qualities(self, now: float) -> str:
         current = [each for each in self._readings() if wearables.is_current(each, now)]

@@ -5,34 +5,34 @@ from typing import TypedDict
 
 HIGH = 70
 CLEAR = 60
-"""A spell lasts until the score falls below this, so a score near 70 does not flicker."""
+"""A streak lasts until the score falls below this, so a score near 70 does not flicker."""
 LOW = 30
 SUSTAINED_S = 600
 MAX_GAP_S = 1_200
 """Readings further apart than this say nothing about the time between them."""
 
 
-class Spell(TypedDict):
+class Streak(TypedDict):
     began: float
     seen: float
     score: float
 
 
 def advance(
-    before: Mapping[str, Spell] | None, scores: Mapping[str, float], now: float
-) -> dict[str, Spell]:
-    spells = {}
+    before: Mapping[str, Streak] | None, scores: Mapping[str, float], now: float
+) -> dict[str, Streak]:
+    streaks = {}
     for name, score in scores.items():
         earlier = (before or {}).get(name)
         if earlier and score >= CLEAR and abs(now - earlier["seen"]) <= MAX_GAP_S:
-            spells[name] = Spell(began=earlier["began"], seen=now, score=score)
+            streaks[name] = Streak(began=earlier["began"], seen=now, score=score)
         elif score >= HIGH:
-            spells[name] = Spell(began=now, seen=now, score=score)
-    return spells
+            streaks[name] = Streak(began=now, seen=now, score=score)
+    return streaks
 
 
-def is_sustained(spell: Spell) -> bool:
-    return spell["seen"] - spell["began"] >= SUSTAINED_S
+def is_sustained(streak: Streak) -> bool:
+    return streak["seen"] - streak["began"] >= SUSTAINED_S
 
 
 def level(score: float) -> str:

@@ -12,8 +12,7 @@ from ..parts import Part, side_by_side
 from ..protocol import BuiltInSource, SourceTurn
 from ..response_cache import Kept
 from . import mail, wording
-from .checkout import Checkout, checkout_of
-from .github import Checks, GitHub
+from .github import Checkout, Checks, GitHub, checkout_of
 
 MAIL_S = 100
 _HERMES_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")

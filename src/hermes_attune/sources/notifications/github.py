@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypedDict
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from ...core.errors import SourceError
-from ...services.http import Refused, Service
+from ...services.git import Repository
+from ...services.http import Refused, Service, is_loopback
 from ...settings.service_sources import GITHUB_TOKEN
 from ...text.json_fields import at, instant, number, records
 from ...text.phrases import plain
 from ..response_cache import Kept
-from .checkout import Checkout
 
+_REMOTE = re.compile(
+    r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/[^/]+/))?[:/]+"
+    r"(\w[\w.-]*/(?!\.\.?$)[\w.-]+?)(?:\.git)?/?",
+    re.ASCII,
+)
 REFRESH_S = 60
 MAX_PAGES = 4
 REVALIDATE_S = 900
@@ -29,6 +35,32 @@ Keep = Callable[[Item], Item]
 """Cuts an item down to what is stored."""
 Checks = dict[str, list[str]]
 """Workflows that have `failed`, are `retrying` after a failure, are `running` or have `passed`."""
+
+
+@dataclass(frozen=True)
+class Checkout:
+    repository: str
+    branch: str
+
+
+def checkout_of(directory: str, api_url: str) -> Checkout | None:
+    """None unless it is on a branch and pushes to the GitHub that `api_url` serves."""
+    repository = Repository.containing(directory)
+    if not repository or not (branch := repository.branch()):
+        return None
+    settings = repository.settings()
+    preferences = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
+    for remote in (*filter(None, map(settings.get, preferences)), "origin"):
+        found = _REMOTE.fullmatch(settings.get(f"remote.{remote}.url", ""))
+        if found and _is_served(found[1].lower(), urlsplit(api_url).hostname or ""):
+            return Checkout(found[2], branch)
+    return None
+
+
+def _is_served(remote_host: str, api_host: str) -> bool:
+    # An API on this machine is a relay for github.com. `github.com-work` is a common SSH alias.
+    site = "github.com" if is_loopback(api_host) else api_host.removeprefix("api.")
+    return remote_host in (site, f"ssh.{site}", f"www.{site}") or remote_host.startswith(f"{site}-")
 
 
 class Listing(TypedDict):

@@ -1,8 +1,7 @@
 """What is waiting, in words. Unasked, nothing is said about what is empty or fine."""
 
 from ...text.phrases import count, plain, quoted, some
-from .checkout import Checkout
-from .github import Checks, Listing
+from .github import Checkout, Checks, Listing
 from .mail import Unread
 
 

@@ -4,13 +4,14 @@ import contextlib
 import time
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from ...core.errors import SourceError
-from .container import Container, kernel_value
+from ...text.json_fields import number
 
 SAMPLE_S = 0.2
 TOP = 3
@@ -52,6 +53,39 @@ class Sample(NamedTuple):
     busy: float
     busiest: list[tuple[str, int]]
     largest: list[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class Container:
+    """Its control group, version 1 or 2, is at the mount's root. Outside one, no limit is set."""
+
+    root: Path = Path("/sys/fs/cgroup")
+
+    def memory(self) -> tuple[float, float] | None:
+        """The limit and the bytes used under it, less the cache that can be dropped."""
+        limit = number(self._read("memory.max", "memory/memory.limit_in_bytes"), None)
+        used = number(self._read("memory.current", "memory/memory.usage_in_bytes"), None)
+        if not limit or used is None:
+            return None
+        counts = self._counts("memory.stat", "memory/memory.stat")
+        kinds = ("inactive_file", "active_file")
+        cache = sum(counts.get(f"total_{kind}", counts.get(kind, 0)) for kind in kinds)
+        return limit, max(0.0, used - cache)
+
+    def processor(self) -> tuple[float, float | None] | None:
+        """The quota in cores, and the CPU seconds used under it so far."""
+        quota, _, period = self._read("cpu.max", "cpu/cpu.cfs_quota_us").partition(" ")
+        cores = number(quota, 0.0) / number(period or self._read("cpu/cpu.cfs_period_us"), 1e5)
+        microseconds = self._counts("cpu.stat").get("usage_usec", 0)
+        seconds = microseconds / 1e6 or number(self._read("cpuacct/cpuacct.usage"), 0.0) / 1e9
+        return (cores, seconds or None) if cores > 0 else None
+
+    def _counts(self, *names: str) -> dict[str, float]:
+        pairs = (line.partition(" ") for line in self._read(*names).splitlines())
+        return {name: number(value, 0.0) for name, _, value in pairs}
+
+    def _read(self, *names: str) -> str:
+        return "".join(_kernel_value(self.root / name) for name in names)
 
 
 class Machine:
@@ -134,7 +168,7 @@ class Machine:
 def _is_a_peripherals() -> bool:
     """On Linux psutil reads the first battery by name, which on a desktop may be a mouse's."""
     named = [*POWER_SUPPLIES.glob("BAT*"), *POWER_SUPPLIES.glob("*[bB]attery*")]
-    return bool(named) and kernel_value(min(named) / "scope") == "Device"
+    return bool(named) and _kernel_value(min(named) / "scope") == "Device"
 
 
 def _processes() -> dict[int, tuple[str, float, int]]:
@@ -148,3 +182,10 @@ def _processes() -> dict[int, tuple[str, float, int]]:
                 name = process.name().partition(" -")[0].partition(": ")[0]
                 found[process.pid] = (name, times.user + times.system, process.memory_info().rss)
     return found
+
+
+def _kernel_value(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8", errors="replace").strip()
+    except OSError:
+        return ""
