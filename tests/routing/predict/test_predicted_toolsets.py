@@ -156,3 +156,7 @@ def test_the_table_of_toolsets_is_hermes_own(hermes):
 )
 def test_other_spellings_of_a_name(name, toolset):
     assert toolset_of(name) == toolset
+
+
+def test_a_full_stop_is_no_cue_for_a_tool():
+    assert predict("is there a skill for slide decks? thanks.", ()).tools[0] != "skill_manage"
