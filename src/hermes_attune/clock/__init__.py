@@ -1,13 +1,13 @@
 """The local time, whenever the last that the model was told has gone stale."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 
 from ..core.briefing import Contribution, Item, Priority
 from ..formats.notes import SentNotes
 from ..services.context import TurnContext
 from ..services.profile import Profile
-from ..services.zones import zone_for, zone_name, zone_of
+from ..services.zones import zone_name, zone_of, zone_of_turn
 from ..store import journal
 from ..text.keywords import fold
 from ..text.phrases import span
@@ -22,8 +22,7 @@ _WORDS = WordLists(__file__, "reminders.txt")
 
 
 def contribute(context: TurnContext) -> Contribution:
-    profile, notes = context.state.profile, context.transcript.notes
-    now = datetime.fromtimestamp(context.turn.now, zone_for(profile, context.speaker))
+    now, notes = _now(context.turn.now, context.state.part(zone_of_turn)), context.transcript.notes
     line, gap_s = _clock(now, notes), context.settings.context_sources.time.gap_minutes * 60
     # While the clock is fresh the silence was short, and the journal need not be read.
     if (line or gap_s <= STALE_AFTER_S) and (gap := _gap(context)) >= gap_s:
@@ -36,7 +35,12 @@ def contribute(context: TurnContext) -> Contribution:
 
 
 def trial(profile: Profile) -> str:
-    return _whole(datetime.fromtimestamp(profile.store.clock(), zone_of(profile)))
+    return _whole(_now(profile.store.clock(), zone_of(profile)))
+
+
+def _now(at: float, zone: tzinfo) -> datetime:
+    """Naive for the machine's own zone, which the C library reads faster than dateutil."""
+    return datetime.fromtimestamp(at, zone if zone_name(zone) else None)
 
 
 def _whole(now: datetime) -> str:
@@ -60,9 +64,8 @@ def _clock(now: datetime, notes: SentNotes) -> str:
 
 def _scheduler(context: TurnContext, now: datetime) -> str:
     """Hermes reads "every day at 8" in its own zone. Two zones may agree for half the year."""
-    chosen = now.tzinfo and zone_name(now.tzinfo)  # the machine's own is the scheduler's too
-    if not (chosen and _WORDS.search("reminder", fold(context.words[:1_000]))):
-        return ""
+    if not (now.tzinfo and _WORDS.search("reminder", fold(context.words[:1_000]))):
+        return ""  # the machine's own zone is the scheduler's too
     zone = zone_of(context.state.profile, "")
     seasons = (now, now + timedelta(182))
     if all(each.utcoffset() == each.astimezone(zone).utcoffset() for each in seasons):
@@ -84,6 +87,6 @@ def _gap(context: TurnContext) -> float:
 
 
 def _describe_zone(now: datetime) -> str:
-    offset = f"UTC{now.isoformat(timespec='minutes')[16:22]}"
+    offset = f"UTC{(now if now.tzinfo else now.astimezone()).isoformat(timespec='minutes')[16:22]}"
     name = zone_name(now.tzinfo) if now.tzinfo else ""
     return f"{name}, {offset}" if name and not name.startswith("UTC") else offset

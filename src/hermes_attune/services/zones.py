@@ -5,26 +5,33 @@ from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from ..core.speaker import LOCAL, Speaker, ids_of
+from ..settings import Settings
 from ..store import keys
 from .profile import Profile
+from .state import TurnState
 
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
 
 
-def zone_for(profile: Profile, speaker: Speaker) -> tzinfo:
+def zone_of_turn(state: TurnState) -> tzinfo:
+    """For `TurnState.part`, so that a turn looks it up once."""
+    return zone_for(state.profile, state.speaker, state.settings)
+
+
+def zone_for(profile: Profile, speaker: Speaker, settings: Settings | None = None) -> tzinfo:
     """The zone of a turn. One that was set in private tells where a person is, so stays there."""
     if speaker.direct or not speaker.person:
-        return zone_of(profile, speaker.person)
+        return zone_of(profile, speaker.person, settings)
     chosen = profile.store.get(keys.GROUP_TIMEZONE, "", person=speaker.person, chat=speaker.chat)
-    return zone_named(chosen) or zone_of(profile, "")
+    return zone_named(chosen) or zone_of(profile, "", settings)
 
 
-def zone_of(profile: Profile, person: str = LOCAL) -> tzinfo:
+def zone_of(profile: Profile, person: str = LOCAL, settings: Settings | None = None) -> tzinfo:
     """For what one person reads alone: their choice, else Hermes' `timezone`, else this machine's.
 
     With no person it is the zone that Hermes' scheduler runs in.
     """
-    for each in ids_of(person, profile.settings().owners):
+    for each in ids_of(person, (settings or profile.settings()).owners):
         if zone := zone_named(profile.store.get(keys.TIMEZONE, "", person=each)):
             return zone
     if zone := zone_named(profile.host.timezone()):

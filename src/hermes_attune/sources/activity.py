@@ -138,18 +138,25 @@ def _changes_since_reply(context: TurnContext) -> str:
     since = context.transcript[-1].ended_at or (home and last_reply_at(home, turn.session_id))
     if not (since and (repository := Repository.containing(turn.cwd))):
         return ""
-    work = _work(repository, is_current=True)
-    moves = [quoted(what, 80) for at, what in work.moves if at > since]
-    files = [name for name, at in work.files.items() if at > since]
+    moves = [quoted(what, 80) for at, what in _moves(repository) if at > since]
+    files = [name for name, at in _edited(repository).items() if at > since]
     parts = (moves and f"git {some(moves, 3)}, latest first", files and _changes(files, 5))
     return "; ".join(part for part in parts if part)
 
 
-def _work(repository: Repository, is_current: bool) -> Work:
+def _edited(repository: Repository) -> dict[str, float]:
     edited = dict.fromkeys(repository.changed_files(), 0.0)
     for name in list(edited)[:MAX_FILES_TIMED]:
         with contextlib.suppress(OSError):
             edited[name] = (repository.root / name).lstat().st_mtime
+    return dict(sorted(edited.items(), key=lambda each: -each[1]))
+
+
+def _moves(repository: Repository) -> list[tuple[float, str]]:
+    return _log(repository, "-g", "-200", "--date=unix", "--format=%gd %gs")
+
+
+def _work(repository: Repository, is_current: bool) -> Work:
     branch = repository.branch()
     where = f"on branch {exact(branch, 60)}" if branch else "on a detached HEAD"
     return Work(
@@ -157,8 +164,8 @@ def _work(repository: Repository, is_current: bool) -> Work:
         warnings=_warnings(repository),
         is_current=is_current,
         commits=_log(repository, "-5", "--format=%ct %s"),
-        files=dict(sorted(edited.items(), key=lambda each: -each[1])),
-        moves=_log(repository, "-g", "-200", "--date=unix", "--format=%gd %gs"),
+        files=_edited(repository),
+        moves=_moves(repository),
     )
 
 

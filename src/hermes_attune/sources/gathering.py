@@ -11,7 +11,7 @@ from ..core.briefing import Contribution
 from ..core.speaker import LOCAL, Speaker
 from ..services.context import TurnContext
 from ..services.profile import Profile
-from ..services.zones import zone_for, zone_of
+from ..services.zones import zone_for, zone_of, zone_of_turn
 from ..settings.sources import STEP_SOURCES
 from .protocol import SourceTurn
 from .runtime.registered import Registered, may_see
@@ -121,7 +121,7 @@ class Sources:
             words=context.words,
             speaker=context.speaker,
             signals=context.signals.states,
-            zone=self.zone(context.speaker),
+            zone=context.state.part(zone_of_turn),
             notes=context.transcript.notes,
             transcript=context.transcript,
         )
