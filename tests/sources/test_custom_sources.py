@@ -40,6 +40,16 @@ def test_short_output_is_not_taken_for_another_encoding(converse, data, text):
     assert f"probe (data): {text}\n" in converse(custom=[script(code)]).say("#tides")
 
 
+@pytest.mark.parametrize(
+    ("page", "written", "text"),
+    [("cp1252", "cp1252", "café 12°C"), ("cp932", "cp932", "満潮"), ("cp1252", "utf-8", "café")],
+)
+def test_output_may_be_in_the_machines_code_page(converse, monkeypatch, page, written, text):
+    monkeypatch.setattr("locale.getencoding", lambda: page)
+    code = f"import sys; sys.stdout.buffer.write({text.encode(written)!r})"
+    assert f"probe (data): {text}\n" in converse(custom=[script(code)]).say("#tides")
+
+
 def test_a_source_that_is_asked_for_and_did_not_load_is_said_to_be_missing(converse):
     chat = converse(custom=[{"entry_point": "gone", "topics": ["tides"]}])
     assert chat.say() == chat.say("#tides", **GUEST) == ""

@@ -1,5 +1,6 @@
 """A program's output as a source. No shell reads the arguments."""
 
+import locale
 import os
 import re
 from pathlib import Path
@@ -8,7 +9,7 @@ from ...core.errors import SourceError
 from ...services import process
 from ...services.profile import Profile
 from ...settings.custom_sources import CustomOptions
-from ...text.files import decode
+from ...text.files import UnreadableFile, decode
 from ..protocol import BuiltInSource
 from ..runtime import calls
 from .variables import filled, masked
@@ -42,4 +43,8 @@ class CommandSource(BuiltInSource):
         return self._text(done.raw_output)
 
     def _text(self, data: bytes) -> str:
-        return masked(decode(data, "the output", "replace"), self._command, self._host)
+        try:
+            text = decode(data, "the output")
+        except UnreadableFile:  # Windows' programs write to a pipe in the machine's code page
+            text = data.decode(locale.getencoding(), "replace")
+        return masked(text, self._command, self._host)
