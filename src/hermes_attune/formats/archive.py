@@ -88,7 +88,8 @@ def open_archive(
         kept.stamp, kept.words = stamp, {}
     mine: dict[object, sqlite3.Connection] = {}
     try:
-        connection = mine[inode] = kept.idle.pop(inode, None) or open_history(path, 0.2, True)
+        idle = kept.idle.pop(inode, None)
+        connection = mine[inode] = idle or open_history(path, timeout_s=0.2, any_thread=True)
         connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
         yield Archive(connection, turn, speaker, kept.words)
         _close(kept.idle)
@@ -130,8 +131,9 @@ class Archive:
         count = float(len(ids))
         if len(ids) == MAX_POSTINGS:
             count *= self._last_id / (self._last_id - min(ids) + 1)
-        self._words[word] = Postings(array("q", ids), math.log(1 + self.size / (count + 3)))
-        return self._words[word]
+        weight = math.log(1 + self.size / (count + 3))
+        self._words[word] = Postings(array("q", ids), weight)  # a quarter of a list's size
+        return Postings(ids, weight)
 
     def with_all(self, words: Sequence[str]) -> list[int]:
         spaced = [_query(word) for word in words if not is_unspaced(word)]

@@ -125,7 +125,7 @@ class Quotes:
 
     def _quote(self, text: str, share: float = 1.0) -> str:
         limit = min(PASSAGE_CHARS, (self._context.settings.budget_chars - RESERVED_CHARS) // 3)
-        return exact_in_quotes(masked(text), int(share * max(80, limit)))
+        return exact_in_quotes(masked(text[: 3 * PASSAGE_CHARS]), int(share * max(80, limit)))
 
     def _ends(self, reply: str) -> str:
         """A long reply names what is left to do last."""
