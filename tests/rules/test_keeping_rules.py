@@ -8,7 +8,7 @@ import pytest
 
 from hermes_attune import Attune, Turn
 from hermes_attune.actions import slash
-from hermes_attune.actions.rules import add_rule, list_rules
+from hermes_attune.actions.rules import add_rule, drop_rule, list_rules
 from hermes_attune.core.speaker import LOCAL_SPEAKER
 from hermes_attune.engine import checks
 from hermes_attune.engine.prepare import Engine
@@ -311,3 +311,29 @@ def test_nobody_drops_anothers_rule(engine):
     Chat(engine, **DM).say("never use npm")
     assert "no rule" in slash.answer(engine.profile, LOCAL_SPEAKER, "rules drop 1")
     assert stored(engine) == ["never use npm"]
+
+
+def test_the_model_is_told_once_of_a_dropped_rule_that_it_can_still_see(engine, chat, home):
+    line = 'The user has withdrawn this rule: "never use npm"'
+    chat.say("never use npm")
+    later, compacted = Chat(engine), Chat(engine)
+    later.say("hello")
+    compacted.say("hello")
+    compacted.history = [SUMMARY, OK]
+    drop_rule(engine.profile, *list_rules(engine.profile))
+    assert line in chat.say("add zod").note
+    assert line in later.say("add zod").note
+    assert "npm" not in compacted.say("add zod").note
+    assert "npm" not in chat.say("and dayjs").note
+    chat.engine = Engine(Profile.at(home))
+    assert "npm" not in chat.say("and ky").note
+    chat.engine.close()
+
+
+def test_a_rule_taken_back_in_words_is_only_reported_to_other_conversations(engine, chat):
+    chat.say("never use npm")
+    other = Chat(engine)
+    other.say("hello")
+    chat.say("you can use npm again")
+    assert "withdrawn" not in chat.say("add zod").note
+    assert "withdrawn" in other.say("add zod").note

@@ -1,15 +1,17 @@
 """The named patterns of each language. grammars/en.txt says what each name means."""
 
 import re
-from functools import cache, cached_property
-from pathlib import Path
+from collections.abc import Sequence
+from functools import cache
 
-from ..text.keywords import fold, keywords
+from ..text.keywords import fold
 from ..text.tokens import words_of
+from .tables import lines_of
 
-_FOLDER = Path(__file__).parent / "grammars"
-_ENTRY = re.compile(r"^(\w+):(.*(?:\n  .*)*)", re.MULTILINE)
+ENDINGS = ("lift", "allow", "permit")
+_KINDS = ("lift", "allow", "pause", "style", "rule", "choice", "order", "permit")
 _REFERENCE = re.compile(r"<(\w+)>")
+_CUED_LINE = re.compile(r"(?:\{(.*?)\} )?(.*)")
 _SCRIPTS = (
     (re.compile("[\u3041-\u30fa]|禁止[。.]?$"), ("ja", "zh")),
     (re.compile("[\u4e00-\u9fff]"), ("zh",)),
@@ -26,48 +28,53 @@ def folded(text: str) -> str:
     return text.lower() if text.isascii() else fold(text).translate(_SAME_LETTER)
 
 
-class Grammar:
+Forms = Sequence[tuple[str, re.Pattern[str]]]
+"""Kinds of statement, each with one way to word it."""
+
+
+class Grammar(dict[str, re.Pattern[str]]):
+    """Patterns are compiled on first use, as most messages need few of them."""
+
     def __init__(self, language: str) -> None:
-        text = (_FOLDER / f"{language}.txt").read_text(encoding="utf-8")
-        self._sources = {
-            name: "|".join(line.strip() for line in body.strip().split("\n"))
-            for name, body in _ENTRY.findall(text)
-        }
-        self._patterns: dict[str, re.Pattern[str]] = {}
+        self._lines = lines_of(f"grammars/{language}")
+        self.own_words = _words(" ".join(self._lines.get("own_words", ())))
+        self._by_cue: dict[str, list[tuple[int, str, frozenset[str]]]] = {}
+        any_cue = " ".join(self._lines.get("cues", ()))
+        lines = [(kind, line) for kind in _KINDS for line in self._lines[kind]]
+        for number, (kind, line) in enumerate(lines):
+            cues, source = _CUED_LINE.findall(line)[0]
+            self._lines[str(number)] = [source]
+            cues = _REFERENCE.sub(lambda found: self._lines[found[1]][0], cues or any_cue)
+            first, _, second = cues.partition(" + ")
+            for cue in _words(first):
+                self._by_cue.setdefault(cue, []).append((number, kind, _words(second)))
 
-    def __getitem__(self, name: str) -> re.Pattern[str]:
-        """Compiled on first use, as most messages need few of them."""
-        if name not in self._patterns:
-            self._patterns[name] = re.compile(self._expanded(name))
-        return self._patterns[name]
+    def __missing__(self, name: str) -> re.Pattern[str]:
+        return self.setdefault(name, re.compile(self._expanded(name)))
 
-    @cached_property
-    def cues(self) -> frozenset[str]:
-        return frozenset(words_of(self._sources["cues"]))
-
-    @cached_property
-    def own_words(self) -> frozenset[str]:
-        return frozenset(words_of(self._sources.get("own_words", "")))
+    def forms(self, words: set[str]) -> Forms:
+        """Those that a sentence with these words may have. Most have none."""
+        cued = {form for cue in self._by_cue.keys() & words for form in self._by_cue[cue]}
+        return [
+            (kind, self[str(at)]) for at, kind, also in sorted(cued) if not also or also & words
+        ]
 
     def _expanded(self, name: str) -> str:
-        source = folded(self._sources.get(name, "(?!)"))
+        source = folded("|".join(self._lines.get(name, ["(?!)"])))
         return _REFERENCE.sub(lambda found: f"(?:{self._expanded(found[1])})", source)
 
 
 grammar_of = cache(Grammar)
+_words = cache(lambda written: frozenset(words_of(written)))
 
 
-def grammars_for(text: str, *, cued: bool = True) -> list[Grammar]:
-    """Those that may fit folded text, likeliest first. Most messages have no cue, and end here."""
-    words = set(words_of(text))
-    scripts = () if text.isascii() else (names for mark, names in _SCRIPTS if mark.search(text))
-    english = not words.isdisjoint(grammar_of("en").own_words)
-    languages = next(iter(scripts), ("en",) if english else ("en", "es", "pt", "de"))
-    found = [each for each in map(grammar_of, languages) if words & each.cues or not cued]
-    return sorted(found, key=lambda each: -len(words & each.own_words))
-
-
-@cache
-def framing_words() -> frozenset[str]:
-    """Stems that rules on any subject share."""
-    return frozenset(keywords((_FOLDER / "framing.txt").read_text(encoding="utf-8")))
+def grammars_for(text: str, words: set[str]) -> list[Grammar]:
+    """Those that may fit folded text, likeliest first."""
+    for mark, languages in () if text.isascii() else _SCRIPTS:
+        if mark.search(text):
+            return [*map(grammar_of, languages)]
+    english = grammar_of("en")
+    if not words.isdisjoint(english.own_words):
+        return [english]
+    found = sorted(map(grammar_of, ("es", "pt", "de")), key=lambda it: -len(words & it.own_words))
+    return found if words & found[0].own_words else [english, *found]

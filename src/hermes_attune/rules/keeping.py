@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ..core.speaker import Speaker
 from ..text.keywords import keywords
-from .grammar import framing_words
 from .noticing import Statement, says
 from .rule import Rule, Scope
+from .tables import lines_of
 
 _COMPARED_CHARS = 1_000
 _rule_says = lru_cache(maxsize=512)(says)
@@ -25,10 +25,10 @@ def placed(rule: Rule, scope: Scope, speaker: Speaker, repository: str) -> Rule:
     return replace(rule, scope=scope, person=speaker.person, chat=chat, repository=repository)
 
 
-def visible(rules: Iterable[Rule], speaker: Speaker) -> list[Rule]:
+def visible(rules: Iterable[Rule], speaker: Speaker, *, ended: bool = False) -> list[Rule]:
     """Of a person's rules, those that may be shown in this chat."""
     here = (speaker.chat, "") if speaker.direct else (speaker.chat,)
-    return [each for each in rules if each.chat in here and not each.ended_in]
+    return [each for each in rules if each.chat in here and bool(each.ended_in) == ended]
 
 
 @lru_cache(maxsize=32)
@@ -56,6 +56,10 @@ def taken_back(statement: Statement, rules: Sequence[Rule]) -> list[Rule]:
     from .checking.constraints import permits
 
     words = statement.quote
+    if statement.scope == "turn":
+        return []  # "just this once"
+    if statement.kind == "permit":  # which is too little to end a lasting rule
+        rules = [each for each in rules if each.scope == "task" and not says("asks", each.quote)]
     named, about_asking = says("names_rule", words), says("asks", words)
     if not (named or about_asking or statement.scope == "lasting"):
         # "You can push now" answers "ask before you push", and leaves it standing.
@@ -90,7 +94,12 @@ def shared_words(words: str, rules: Iterable[Rule]) -> dict[Rule, int]:
 
 @lru_cache(maxsize=512)
 def _subject(words: str) -> frozenset[str]:
-    return frozenset(keywords(words)) - framing_words()
+    return frozenset(keywords(words)) - _framing()
+
+
+@cache
+def _framing() -> frozenset[str]:
+    return frozenset(keywords(" ".join(lines_of("grammars/framing")["framing"])))
 
 
 def _same(quote: str, other: str) -> bool:

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
-from .grammar import Grammar, folded, grammar_of, grammars_for
+from ..text.tokens import words_of
+from .grammar import ENDINGS, Forms, Grammar, folded, grammar_of, grammars_for
 from .rule import MAX_QUOTE_CHARS, Scope
 
 _SENTENCE = re.compile(r"(?:\d+\. )?[^\s!?。](?:[^\n.!?。]|\.(?=[!-~])|(?<= )\.)*[.!?。]*")
 _QUOTATION = re.compile(
     r'`[^`\n]*`|"[^"\n]*"|[“„«「『][^\n”“»」』]*[”“»」』]|(?<!\w)\'[^\'\n]+\'(?!\w)'
+    r"|(?<= )(?://|/\*|<!--) [^\n]*"  # a comment that was pasted from code
 )
 _BULLET = re.compile(r"(?:[-*•#>¡]+|\(?\d+[.)、])?\s*\**")
 _MAX_SENTENCE_CHARS, _MAX_CLAUSES, _MAX_STATEMENTS = 1_200, 30, 30
-_ENDINGS = ("lift", "allow")
-_KINDS = (*_ENDINGS, "pause", "style", "rule", "choice", "order")
+_BRIEF_CHARS = 240
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Statement:
 
     @property
     def takes_back(self) -> bool:
-        return self.kind in _ENDINGS
+        return self.kind in ENDINGS
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,8 @@ class _Span:
 
 
 def statements_in(words: str) -> list[Statement]:
-    text = folded(words)
-    if not grammars_for(text):
-        return []
     # What is quoted may name a command or a file, but is never the directive itself.
-    text = _QUOTATION.sub(lambda found: f"`{'x' * (len(found[0]) - 2)}`", text)
+    text = _QUOTATION.sub(lambda found: f"`{'x' * (len(found[0]) - 2)}`", folded(words))
     found = (_statement(grammar, span, words, text) for grammar, span in _spans(text))
     return list(dict.fromkeys(islice(filter(None, found), _MAX_STATEMENTS)))
 
@@ -54,7 +52,7 @@ def statements_in(words: str) -> list[Statement]:
 def says(name: str, words: str) -> bool:
     """Whether the pattern of this name is found in the words, in any language."""
     text = folded(words)
-    return any(grammar[name].search(text) for grammar in grammars_for(text, cued=False))
+    return any(grammar[name].search(text) for grammar in grammars_for(text, {*words_of(text)}))
 
 
 def _spans(text: str) -> list[tuple[Grammar, _Span]]:
@@ -67,14 +65,16 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
             heading = ""
         grammar, last = spans[-1] if spans else (None, None)
         adjoins = "\n" not in gap
-        follows = adjoins and last and last.end == previous[1] and last.kind not in _ENDINGS
+        follows = adjoins and last and last.end == previous[1] and last.kind not in ENDINGS
         if grammar and last and follows and grammar["sequel"].match(text, start, end):
             spans[-1], previous = (grammar, replace(last, end=end)), (start, end)
             continue
-        for grammar in grammars_for(text[start:end]) if end - start < _MAX_SENTENCE_CHARS else ():
-            if own := list(_clauses(grammar, text, start, end, heading)):
+        words = {*words_of(sentence[0])} if end - start < _MAX_SENTENCE_CHARS else set()
+        for grammar in grammars_for(sentence[0], words):
+            forms = grammar.forms(words)
+            if own := forms and list(_clauses(grammar, forms, text, start, end, heading)):
                 first = own[0]
-                if first.kind not in _ENDINGS and grammar["refers_back"].match(
+                if first.kind not in ENDINGS and grammar["refers_back"].match(
                     text, _after(grammar["lead"], text, first.start), first.end
                 ):
                     whole = adjoins and first.start - start < 12 and end - previous[0] < 200
@@ -82,15 +82,15 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
                     own[0] = replace(first, start=previous[0] if whole and not taken else start)
                 spans += [(grammar, each) for each in own]
                 break
-        if text[start:end].rstrip(" *").endswith(":") or grammar_of("en")["dictates"].match(
-            text, start, end
-        ):
+        if ":" in words and grammar_of("en")["heading"].match(text, start, end):
             heading = text[start:end] + " "
         previous = start, end
     return spans
 
 
-def _clauses(grammar: Grammar, text: str, start: int, end: int, heading: str) -> Iterator[_Span]:
+def _clauses(
+    grammar: Grammar, forms: Forms, text: str, start: int, end: int, heading: str
+) -> Iterator[_Span]:
     """A rule runs from its clause to the next rule that a conjunction adds, or else to the end."""
     boundaries = grammar["boundary"].finditer(text, start, end)
     breaks = [(start, start), *(b.span() for b in islice(boundaries, _MAX_CLAUSES))]
@@ -98,7 +98,7 @@ def _clauses(grammar: Grammar, text: str, start: int, end: int, heading: str) ->
     span, condition = None, None
     for (before, after), (clause_end, _) in pairwise([*breaks, (end, end)]):
         at = min(_after(grammar["filler"], text, after), end)
-        kind = _kind(grammar, text, at, end)
+        kind = _kind(grammar, forms, text, at, end)
         joined = bool(kind and grammar["conjunction"].search(text, before, at))
         lead = heading + text[start:after]
         if kind and (
@@ -108,7 +108,8 @@ def _clauses(grammar: Grammar, text: str, start: int, end: int, heading: str) ->
         ):
             kind = ""
         stands_alone = kind in ("rule", "style") and not grammar["refers_back"].match(text, at, end)
-        if kind and span and (span.kind in ("order", *_ENDINGS) or (joined and stands_alone)):
+        turns = span and (span.kind == "order" or (span.kind in ENDINGS and kind not in ENDINGS))
+        if kind and span and (turns or (joined and stands_alone)):
             yield replace(span, end=before)
             span = None
         if kind and span is None:
@@ -124,11 +125,11 @@ def _clauses(grammar: Grammar, text: str, start: int, end: int, heading: str) ->
         yield span
 
 
-def _kind(grammar: Grammar, text: str, start: int, end: int) -> str:
+def _kind(grammar: Grammar, forms: Forms, text: str, start: int, end: int) -> str:
     for at in dict.fromkeys((_after(grammar["lead"], text, start), start)):
-        for kind in _KINDS:
-            if grammar[kind].match(text, at, end):
-                is_idiom = kind not in _ENDINGS and grammar["idiom"].match(text, at, end)
+        for kind, form in forms:
+            if form.match(text, at, end):
+                is_idiom = kind not in ENDINGS and grammar["idiom"].match(text, at, end)
                 return "" if is_idiom else kind
     return ""
 
@@ -138,17 +139,24 @@ def _statement(grammar: Grammar, span: _Span, words: str, text: str) -> Statemen
     if len(quote) > MAX_QUOTE_CHARS:
         quote = re.sub(r"[,;，、；][^,;，、；]*$|\s\S*$", "", quote[:MAX_QUOTE_CHARS])
     scope = _marked(grammar, own) or _marked(grammar, " ".join(grammar["when"].findall(span.lead)))
-    if span.kind == "order" and scope in (None, "turn"):
+    if not quote or (span.kind == "order" and scope in (None, "turn")):
         return None
-    if span.kind == "choice" and scope in (None, "turn"):
-        from .checking.constraints import constraints_of
-
-        if not constraints_of(quote):
-            return None
+    if span.kind == "choice" and scope in (None, "turn") and not _is_checked(quote):
+        return None
+    # In a long brief, "always" and "never" mostly speak of the thing that is being made.
+    if scope == "lasting" and len(text) > _BRIEF_CHARS and span.kind in ("rule", "choice"):
+        is_meant = grammar["when"].search(span.lead + own) or grammar["asks"].search(own)
+        scope = scope if is_meant or _is_checked(quote) else "task"
     if span.kind == "pause" and not grammar["until"].search(own) and scope != "lasting":
         scope = "task" if scope == "task" and grammar["when"].search(own) else "turn"
     everywhere = span.kind == "style" or bool(grammar["everywhere"].search(span.lead + own))
     return Statement(quote, scope or "task", span.kind, everywhere)
+
+
+def _is_checked(quote: str) -> bool:
+    from .checking.constraints import constraints_of
+
+    return bool(constraints_of(quote))
 
 
 def _marked(grammar: Grammar, text: str) -> Scope | None:

@@ -28,7 +28,7 @@ class Rule:
     said_in: str = ""
     """Identifies the message, so that undoing it undoes the rule. Empty if a command made it."""
     ended_in: str = ""
-    """The message that replaced it or took it back. Undoing that one restores the rule."""
+    """`command`, or the message that replaced it or took it back. Undoing that restores it."""
 
     @property
     def reach(self) -> tuple[int, bool]:

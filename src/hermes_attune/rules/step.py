@@ -26,6 +26,7 @@ def apply_rules(context: TurnContext) -> Contribution | None:
     ledger = _Ledger(context)
     ledger.take(active.words, context.turn.text, context.turn.now, save=True)
     active.rules, inherited.active = keeping.not_overridden(tuple(ledger.rules)), active
+    ledger.tell_of_ended()
     undoing.remember_turn(context, ledger.changed)
     if active.rules and context.transcript:
         active.reply = context.transcript[-1].reply
@@ -69,6 +70,23 @@ class _Ledger:
                 new = replace(said, quote=table.masked(statement.quote))
                 within = "" if statement.everywhere else self._repository()
                 self._add(keeping.placed(new, statement.scope, speaker, within), statement, save)
+
+    def tell_of_ended(self) -> None:
+        """The model would go on following words that a command or another conversation ended."""
+        context, conversation = self._context, self._conversation
+        ended = {*keeping.visible(self._stored, context.speaker, ended=True)}
+        ended -= conversation.known_ended
+        if not ended:
+            return
+        conversation.known_ended |= ended
+        in_force = {each.quote for each in self.rules}
+        here = tuple(f"{each} " for each in conversation.sessions)
+        ended = {
+            it for it in ended if it.quote not in in_force and not it.ended_in.startswith(here)
+        }
+        for rule in sorted(ended.difference(missing_from(context, [*ended])), key=lambda it: it.id):
+            if not context.transcript.notes.have(line := wording.withdrawn(rule)):
+                self.result.items.append(Item(f"rule {rule.id} ended", line, Priority.RULE))
 
     def _repository(self) -> str:
         known, folder = self._conversation.repositories, self._context.turn.cwd
@@ -119,7 +137,7 @@ class _Ledger:
 def _send(context: TurnContext, active: ActiveRules, result: Contribution) -> Contribution | None:
     active.shown = ()
     if not active.rules:
-        return result if result.receipts else None
+        return result if result.receipts or result.items else None
     missing = missing_from(context, active.rules)
     if "ignored" in context.signals.pushback and (broken := in_question(context, active)):
         missing = [each for each in missing if each != broken]

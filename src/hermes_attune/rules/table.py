@@ -1,5 +1,6 @@
 """The store's `rules` table."""
 
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import astuple, fields, replace
 
@@ -14,7 +15,8 @@ MAX_FOR_TASK = 50
 
 _COLUMNS = [each.name for each in fields(Rule)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM rules"
-_INSERT = f"INSERT INTO rules ({', '.join(_COLUMNS)}) VALUES (?, ?, ?, nullif(?, 0){', ?' * 6})"
+_INSERT = f"REPLACE INTO rules ({', '.join(_COLUMNS)}) VALUES (?, ?, ?, nullif(?, 0){', ?' * 6})"
+_END = "UPDATE rules SET ended_in = ?, ended_at = ? WHERE id = ?"
 
 
 def of_person(store: Store, person: str, sessions: Collection[str]) -> list[Rule]:
@@ -42,7 +44,7 @@ def add(store: Store, rule: Rule) -> Rule:
 def put(store: Store, rule: Rule | None, leaving: Sequence[Rule]) -> int:
     """For a command, which must know that it was saved. Returns the number. Raises StoreError."""
     with store.transaction(patient=True) as connection:
-        connection.executemany("DELETE FROM rules WHERE id = ?", [[each.id] for each in leaving])
+        connection.executemany(_END, [("command", time.time(), each.id) for each in leaving])
         return connection.execute(_INSERT, astuple(rule)).lastrowid or 0 if rule else 0
 
 
@@ -52,7 +54,7 @@ def is_full(stored: Sequence[Rule], leaving: Sequence[Rule]) -> bool:
 
 
 def end(store: Store, rule: Rule, message: str, now: float) -> None:
-    store.write("UPDATE rules SET ended_in = ?, ended_at = ? WHERE id = ?", (message, now, rule.id))
+    store.write(_END, (message, now, rule.id))
 
 
 def undo(store: Store, person: str, message: str) -> None:

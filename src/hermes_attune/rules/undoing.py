@@ -19,6 +19,8 @@ class Conversation:
         self.sessions = sessions_of(session.profile, session.id)
         self.repositories: dict[str, str] = {}
         """By working directory."""
+        self.known_ended: set[Rule] = set()
+        """Those that the model has been told of, if it had to be."""
         self.latest: list[str] | None = None
         """Its last messages, as of the last turn in this process."""
 

@@ -32,6 +32,10 @@ def pointed_to(rule: Rule, state: TurnState) -> str:
     return for_this_message(f"the user may mean what they told you before: {in_note(rule, state)}")
 
 
+def withdrawn(rule: Rule) -> str:
+    return f"The user has withdrawn this rule: {exact_in_quotes(rule.quote, MAX_QUOTE_CHARS)}"
+
+
 def for_person(rule: Rule) -> str:
     safe = exact(rule.quote, MAX_QUOTE_CHARS)
     # `for_chat` would spell out the backticks of a rule that has its own inline code.

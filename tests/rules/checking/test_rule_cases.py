@@ -7,7 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.rules_check import engine
+from hermes_attune import Turn
 from hermes_attune.core.calls import ToolCall
+from hermes_attune.engine.checks import check_call
 from hermes_attune.rules.checking.constraints import (
     broken,
     constraints_of,
@@ -122,3 +125,20 @@ PIECES = (
 def test_no_text_breaks_the_check(rule, command):
     held = is_held(rule, ToolCall("terminal", {"command": command}), command, rule)
     assert not held or constraints_of(rule)
+
+
+EXCHANGES = (Path(__file__).parents[1] / "exchanges.txt").read_text("utf-8").split("\n\n")[1]
+
+
+@pytest.mark.parametrize("line", EXCHANGES.splitlines())
+def test_from_the_persons_words_to_the_call(line):
+    said, call = line[2:].split(" ⇒ ")
+    *earlier, text = said.split(" ¦ ")
+    history = []
+    for each in earlier:
+        if each.startswith("<"):
+            history[-1]["content"] = each[1:]
+        else:
+            history += [{"role": "user", "content": each}, {"role": "assistant", "content": "OK."}]
+    state = engine().start(Turn(text, history=history))
+    assert bool(check_call(state, call_of(call))) == (line[0] == "x")

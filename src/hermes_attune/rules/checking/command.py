@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from itertools import product
 
-from .tables import table
+from ..tables import table
 
 _SUFFIX = re.compile(
     r"(?<=[a-z]{3})[\d.]+$|\.(?:exe|cmd|sh|py|js|ts|rb|ps1)$|(?<=.)@.*|(?<=apt)-get$"

@@ -127,6 +127,7 @@ class Effects:
         if kind == "python":
             self._python(rest[0] if rest and "-c" in words else simple.input, via)
         elif kind == "sql":
+            simple = replace(simple, settings=simple.settings + words)  # they name the database
             for statement in ";".join([*words, simple.input]).split(";"):
                 self._command(Command(["sql", *statement.split()], via), simple)
         elif kind == "find":

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ..tables import table
 from .command import Command, Pattern, single_flags
 from .effects import Change, Run
-from .tables import table
 from .wording import ANY, Constraint
 
 Deed = Run | Change
@@ -68,14 +68,18 @@ def allows(wish: Constraint, constraint: Constraint, deed: Deed | None = None) -
             return wish.target == constraint.target.split()[-1]
         return wish.kind == "do" and _stands_for(constraint, wish)
     if constraint.kind == "do":
-        if not all(_has({*wish.having, wish.target}, each) for each in constraint.having):
+        # "Merge it" need not say again that it is a pull request.
+        narrowing = constraint.having - {"pr", "dev"}
+        if not all(_has({*wish.having, wish.target}, each) for each in narrowing):
             return False
         if not isinstance(deed, Run) or constraint.target in table("actions")["asked for by name"]:
             return wish[:2] == constraint[:2]
         if wish.kind != "do":  # "add lodash", "delete the old-ui branch"
             return wish.target in deed.words() and constraint.target not in table("actions")["git"]
         elsewhere = "staging" in wish.having and _has(deed.words(), "prod")
-        return wish.target in deed.command.actions and not elsewhere
+        implied = [wish.target, *table("actions").get(f"{wish.target} needs", ())]
+        is_implied = wish.target in deed.command.actions or constraint.target in implied
+        return is_implied and not elsewhere
     if wish.kind == "do":
         return isinstance(deed, Run) and wish.target in deed.command.actions
     if constraint.kind in ("delete", "create") and wish.kind != constraint.kind:
@@ -147,7 +151,7 @@ def _pattern(target: str) -> re.Pattern[str]:
     """Whole names in a path that has a slash at both ends."""
     globs = table("files")[target[1:]] if target.startswith("=") else [target]
     if (name := target.rstrip("/")).isalnum():  # "billing" is also billing.py, unlike "billing/"
-        globs = [name, f"{name}s", f"{target}.*"]
+        globs = [name, f"{name}s", f"{target}.*", f".{name}"]
     names = (each.removeprefix("./").rstrip("*").strip("/") + "*" * _open(each) for each in globs)
     either = "|".join(re.escape(each).replace(r"\*", "[^/]*") for each in names)
     return re.compile(f"/(?:{either})/", re.IGNORECASE)

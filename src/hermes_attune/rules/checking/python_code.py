@@ -4,7 +4,7 @@ import ast
 import shlex
 from collections.abc import Iterator
 
-from .tables import table
+from ..tables import table
 
 UNKNOWN = "$_"
 _JOINERS = frozenset({"Path", "join", "joinpath", "expanduser", "resolve", "abspath", "str"})

@@ -7,13 +7,15 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ...text.tokens import words_of
+from ..tables import table
 from .command import known_programs, subcommands
-from .tables import table
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"""[^\s,;:!?¿¡()"“”„«»「」『』`、。—–…{_UNSPACED}]"""
 _PIECE = re.compile(rf"`[^`\n]+`|(?:{_LETTER}|:(?=[a-z]))+|[{_UNSPACED},;:!?()、。—–\n]")
-_PATH = re.compile(r"[/_*]|^[.~]\w|\w\.[a-z]\w{0,7}$", re.ASCII)
+_PATH = re.compile(r"[/_*]|^[.~]\w|\w\.[a-z][a-z\d]{0,7}$|^[A-Z][a-z]+file$")
+_FOREIGN = re.compile(f"[а-я{_UNSPACED}]")
+_RUNS_ON = re.compile(f"[{_UNSPACED}](?:[.][a-z]|[ァ-ー\u3400-\u9fff])")
 _MARKS = {**dict.fromkeys(".!?;。\n", "end"), **dict.fromkeys(",:()—–-", "comma"), "、": "pause"}
 _SIGILS = {"=": "noun", "@": "narrow"}
 _MAX_ENDING = 5
@@ -29,12 +31,14 @@ def tagged(text: str) -> list[Word]:
     pieces = list(_pieces(unicodedata.normalize("NFKC", text)))
     keys = [_key(piece) for piece in pieces]
     words: list[Word] = []
+    is_foreign = bool(_FOREIGN.search(text))  # then a Latin word is the name of something
     at = 0
     while at < len(pieces):
         piece, key, (tags, end) = pieces[at], keys[at], _longest(_phrases(), keys, at)
         last = [word.tag for word in words[-3:]]
         is_program = key in known_programs() and end <= at + 1
         is_run = last[-1:] in (["use"], ["run"]) or last == ["command", "comma", "not"]
+        is_run = is_run or (is_foreign and last[-1:] == ["not"])
         # "The legacy folder", and "la carpeta legacy".
         names_a_folder = "folder" in _longest(_phrases(), keys, at + 1)[0] or (
             last[-1:] == ["folder"] and last[0] not in ("name", "path", "noun")
@@ -50,9 +54,15 @@ def tagged(text: str) -> list[Word]:
             while end < len(pieces) and _is_argument(pieces[end], key, last[-1:] == ["run"]):
                 end += 1
             words.append(Word("command", " ".join([key, *pieces[at + 1 : end]])))
+        elif not tags and is_foreign and piece.isascii() and piece.isalpha() and len(piece) > 1:
+            words.append(Word("name", piece))
+        elif not tags and last[-1:] == ["unknown"] and _RUNS_ON.match(words[-1].text[-1] + piece):
+            name = words.pop().text + piece  # "名单", then "名单.csv"
+            words.append(Word("path", f"*{name}") if "." in name else Word("unknown", name))
         else:
+            whole = "".join(pieces[at:end])
             words += [
-                Word(_SIGILS[tag[0]], tag[1:]) if tag[0] in _SIGILS else Word(tag, piece)
+                Word(_SIGILS[tag[0]], tag[1:]) if tag[0] in _SIGILS else Word(tag, whole)
                 for tag in tags
             ] or [_unlisted(piece)]
         at = max(end, at + 1)

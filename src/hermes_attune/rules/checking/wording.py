@@ -6,13 +6,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from .clauses import THINGS, VERBS, Words, clauses_of, has, split
-from .tables import table
+from ..tables import table
+from .clauses import THINGS, VERBS, Clause, Words, clauses_of, has, split
 from .vocabulary import Word, tagged
 
 ANY = "*"
 MAX_CHARS = 6_000
-_OFFER_CHARS = 600
+_OFFER_CHARS, _MAX_UNKNOWN_WORDS = 600, 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？])(?=.)")
 _ASIDES = frozenset({"filler", "the", "existing", "new", "yet", "leave", "light", "before", "move"})
 _OBJECTS = THINGS | {"unknown", "abstract", "anything", "file", "code", "narrow"}
@@ -75,8 +75,15 @@ def read(text: str) -> Reading:
     for at, ban in enumerate(forbidden):
         having = ban.having | folders if ban.kind == "run" else ban.having
         forbidden[at] = ban._replace(having=having, spared=ban.spared + _spared(ban, wanted))
-    agrees = any(each.stance == "asks" and has(each.words[:2], "yes") for each in clauses[:2])
+    agrees = any(each.stance == "asks" and _is_a_yes(each.words, clauses) for each in clauses[:2])
     return Reading(tuple(dict.fromkeys(forbidden)), tuple(dict.fromkeys(wanted)), agrees)
+
+
+def _is_a_yes(words: Words, clauses: list[Clause]) -> bool:
+    """So is a bare "please", "👍" or "grab it"."""
+    tags = {word.tag for word in words}
+    is_bare = len(clauses) == 1 and len(words) <= 3 and tags.isdisjoint(("talk", "look", "yet"))
+    return has(words[:2], "yes") or (is_bare and ("it" in tags or tags == {"filler"}))
 
 
 def _spared(ban: Constraint, wanted: list[Constraint]) -> tuple[str, ...]:
@@ -98,7 +105,7 @@ def read_offer(reply: str) -> list[Constraint]:
             each for clause in clauses_of(sentence) for each in _phrases(clause.words, "", [])
         )
         if offer := [thing for phrase in phrases for thing in _things(phrase, sure=False)]:
-            return offer
+            return offer + [Constraint("delete", ANY)] * has(tagged(sentence), "delete")
     return []
 
 
@@ -177,7 +184,8 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
     verb, action, commands = _verb(phrase), _action(phrase), _programs(phrase)
     having = frozenset(_texts(phrase, "narrow", "flag"))
     is_abstract = has(phrase, "abstract") and action != "send" and not (commands and verb == "use")
-    if sure and (is_abstract or has(phrase, "sometimes", "outcome")):
+    is_unclear = len(_texts(phrase, "unknown")) > _MAX_UNKNOWN_WORDS and not commands
+    if sure and (is_abstract or is_unclear or has(phrase, "sometimes", "outcome")):
         return []
     if any(" " in each for each in commands):
         verb = "run"
@@ -195,6 +203,9 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
         return found
     if verb in ("change", "fix", "create", "delete") or (verb == "" and has(phrase, "code")):
         return _changes(phrase, verb, having, sure)
+    if Word("noun", "pr") in phrase or (sure and Word("noun", "cron") in phrase):  # "no PRs"
+        is_read = has(phrase, "look", "talk", "abstract")
+        return [] if is_read else _changes(phrase, "create", having, sure)[:1]
     if verb == "run" and has(phrase, "anything") and not has(phrase, "unknown", "path"):
         return _changes(phrase, "change", having, sure)
     names = _texts(phrase, "name", "path") if verb else []
@@ -238,13 +249,17 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
     found = [Constraint("do", each, having) for each in actions if each in table("commands")]
     files, named = _files(phrase), _named(phrase, None) + _texts(phrase, "command")
     if not sure:
+        is_action = bool(found)
         # "Fix the tests" is no leave to rewrite them, and "the nginx config" is not any config.
         is_loose = has(phrase, "it") or not has(phrase, "path")
         files = [each for each in files if each != "=config" or not has(phrase, "unknown")]
         files = [each for each in files if verb != "fix" or not ("test" in each and is_loose)]
         is_part = has(phrase, "path") or (has(phrase, "abstract") and not has(phrase, "file"))
-        files += [ANY] * has(phrase, *VERBS) * (not found and not (kind == "delete" and is_part))
-        return found + [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
+        found += [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
+        if kind == "create" and not has(phrase, "file", "path", "noun", "new"):
+            kind = "change"  # "add a helper" does not ask for a new file
+        is_general = has(phrase, *VERBS) and not is_action and not (kind == "delete" and is_part)
+        return found + [Constraint(kind, ANY)] * is_general
     if kind == "change":
         kind = "move" if has(phrase, "move") else "edit" if has(phrase, "existing") else kind
     if kind == "create" and not has(phrase, "new", "file") and _texts(phrase, "path", "code"):
