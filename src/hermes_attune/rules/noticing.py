@@ -141,7 +141,8 @@ def _statement(grammar: Grammar, span: _Span, words: str, text: str) -> Statemen
     scope = _marked(grammar, own) or _marked(grammar, " ".join(grammar["when"].findall(span.lead)))
     if not quote or (span.kind == "order" and scope in (None, "turn")):
         return None
-    if span.kind == "choice" and scope in (None, "turn") and not _is_checked(quote):
+    is_unmarked_choice = span.kind == "choice" and scope in (None, "turn")
+    if is_unmarked_choice and (grammar["fault"].search(own) or not _is_checked(quote)):
         return None
     # In a long brief, "always" and "never" mostly speak of the thing that is being made.
     if scope == "lasting" and len(text) > _BRIEF_CHARS and span.kind in ("rule", "choice"):
