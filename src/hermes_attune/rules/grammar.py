@@ -74,7 +74,7 @@ def grammars_for(text: str, words: set[str]) -> list[Grammar]:
         if mark.search(text):
             return [*map(grammar_of, languages)]
     english = grammar_of("en")
-    if not words.isdisjoint(english.own_words):
+    if len(words & english.own_words) > (not text.isascii()):  # "tô" is folded to "to"
         return [english]
     found = sorted(map(grammar_of, ("es", "pt", "de")), key=lambda it: -len(words & it.own_words))
     return found if words & found[0].own_words else [english, *found]

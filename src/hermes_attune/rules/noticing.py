@@ -14,9 +14,11 @@ _QUOTATION = re.compile(
     r'`[^`\n]*`|"[^"\n]*"|[“„«「『][^\n”“»」』]*[”“»」』]|(?<!\w)\'[^\'\n]+\'(?!\w)'
     r"|(?<= )(?://|/\*|<!--) [^\n]*"  # a comment that was pasted from code
 )
+_RUNS_ON = re.compile(r"[a-z] $")
 _BULLET = re.compile(r"(?:[-*•#>¡]+|\(?\d+[.)、])?\s*\**")
 _MAX_SENTENCE_CHARS, _MAX_CLAUSES, _MAX_STATEMENTS = 1_200, 30, 30
 _BRIEF_CHARS = 240
+_EVERY_FILE = "changing files"
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,7 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
         for grammar in grammars_for(sentence[0], words):
             forms = grammar.forms(words)
             if own := forms and list(_clauses(grammar, forms, text, start, end, heading)):
-                first = own[0]
-                if first.kind not in ENDINGS and grammar["refers_back"].match(
-                    text, _after(grammar["lead"], text, first.start), first.end
-                ):
+                if _refers_back(grammar, first := own[0], text):
                     whole = adjoins and first.start - start < 12 and end - previous[0] < 200
                     taken = last is not None and last.end > previous[0]
                     own[0] = replace(first, start=previous[0] if whole and not taken else start)
@@ -86,6 +85,18 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
             heading = text[start:end] + " "
         previous = start, end
     return spans
+
+
+def _refers_back(grammar: Grammar, span: _Span, text: str) -> bool:
+    """As in "don't edit it", or in a bare "don't overwrite"."""
+    start = _after(grammar["lead"], text, span.start)
+    if (
+        span.kind == "rule"
+        and span.end - start < 24
+        and _EVERY_FILE in _forbids(text[start : span.end])
+    ):
+        return True
+    return span.kind not in ENDINGS and bool(grammar["refers_back"].match(text, start, span.end))
 
 
 def _clauses(
@@ -142,22 +153,25 @@ def _statement(grammar: Grammar, span: _Span, words: str, text: str) -> Statemen
     if not quote or (span.kind == "order" and scope in (None, "turn")):
         return None
     is_unmarked_choice = span.kind == "choice" and scope in (None, "turn")
-    if is_unmarked_choice and (grammar["fault"].search(own) or not _is_checked(quote)):
+    if is_unmarked_choice and (grammar["fault"].search(own) or not _forbids(quote)):
         return None
-    # In a long brief, "always" and "never" mostly speak of the thing that is being made.
-    if scope == "lasting" and len(text) > _BRIEF_CHARS and span.kind in ("rule", "choice"):
+    # In a long brief, or run on from a request, "never" mostly speaks of what is being made.
+    is_detail = len(text) > _BRIEF_CHARS or _RUNS_ON.search(span.lead)
+    if scope == "lasting" and is_detail and span.kind in ("rule", "choice"):
         is_meant = grammar["when"].search(span.lead + own) or grammar["asks"].search(own)
-        scope = scope if is_meant or _is_checked(quote) else "task"
+        scope = scope if is_meant or _forbids(quote) else "task"
     if span.kind == "pause" and not grammar["until"].search(own) and scope != "lasting":
         scope = "task" if scope == "task" and grammar["when"].search(own) else "turn"
+    elif not scope and not grammar["asks"].search(own) and _EVERY_FILE in _forbids(quote):
+        scope = "turn"  # a bare "don't overwrite" must not stop all work for the whole task
     everywhere = span.kind == "style" or bool(grammar["everywhere"].search(span.lead + own))
     return Statement(quote, scope or "task", span.kind, everywhere)
 
 
-def _is_checked(quote: str) -> bool:
+def _forbids(quote: str) -> list[str]:
     from .checking.constraints import constraints_of
 
-    return bool(constraints_of(quote))
+    return [each.describe() for each in constraints_of(quote)]
 
 
 def _marked(grammar: Grammar, text: str) -> Scope | None:

@@ -127,7 +127,9 @@ def _plain(words: Words) -> Iterator[Clause]:
         return  # "don't skip the tests", "don't commit before testing"
     else:
         before, after = main[:negation], main[negation + 1 :]
-        if has(after, *THINGS, "anything") and has(before, *THINGS) and has(before, *VERBS):
+        is_choice = has(before[-1:], "command") and has(after[:1], "command")  # "rg not grep"
+        is_order = has(before, *THINGS) and has(before, *VERBS) and has(after, *THINGS, "anything")
+        if is_choice or is_order:
             yield from (Clause("asks", before), Clause("forbids", after))
         elif not (before and has(after[:1], "unknown")) or has(after, *THINGS, *VERBS):
             is_subject = has(after, *VERBS) and has(after, *THINGS)

@@ -115,6 +115,8 @@ def _unlisted(piece: str) -> Word:
         return Word("flag", piece)
     if piece in table("files")["extensions"]:
         return Word("path", f"*{piece}")
+    if piece in table("files")["folders"]:
+        return Word("name", piece)
     if _PATH.search(piece):
         return Word("path" if piece.strip("/*_") else "or", piece)
     is_aside = piece.endswith(("ly", "mente")) or not piece[0].isalpha() or "ぁ" <= piece <= "ん"

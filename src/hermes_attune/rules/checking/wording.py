@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..tables import table
-from .clauses import THINGS, VERBS, Clause, Words, clauses_of, has, split
+from .clauses import THINGS, VERBS, Words, clauses_of, has, split
 from .vocabulary import Word, tagged
 
 ANY = "*"
@@ -15,6 +15,7 @@ MAX_CHARS = 6_000
 _OFFER_CHARS, _MAX_UNKNOWN_WORDS = 600, 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？])(?=.)")
 _ASIDES = frozenset({"filler", "the", "existing", "new", "yet", "leave", "light", "before", "move"})
+_CURT = frozenset({"filler", "unknown", "it", "run", "light", "change"})
 _OBJECTS = THINGS | {"unknown", "abstract", "anything", "file", "code", "narrow"}
 
 
@@ -48,6 +49,8 @@ class Reading(NamedTuple):
     wanted: tuple[Constraint, ...]
     agrees: bool
     """It opens with a yes."""
+    is_curt: bool
+    """It says so little, as "please" or "grab it" do, that it can only go along with an offer."""
 
 
 @lru_cache(maxsize=1_024)
@@ -75,15 +78,10 @@ def read(text: str) -> Reading:
     for at, ban in enumerate(forbidden):
         having = ban.having | folders if ban.kind == "run" else ban.having
         forbidden[at] = ban._replace(having=having, spared=ban.spared + _spared(ban, wanted))
-    agrees = any(each.stance == "asks" and _is_a_yes(each.words, clauses) for each in clauses[:2])
-    return Reading(tuple(dict.fromkeys(forbidden)), tuple(dict.fromkeys(wanted)), agrees)
-
-
-def _is_a_yes(words: Words, clauses: list[Clause]) -> bool:
-    """So is a bare "please", "👍" or "grab it"."""
-    tags = {word.tag for word in words}
-    is_bare = len(clauses) == 1 and len(words) <= 3 and tags.isdisjoint(("talk", "look", "yet"))
-    return has(words[:2], "yes") or (is_bare and ("it" in tags or tags == {"filler"}))
+    agrees = any(each.stance == "asks" and has(each.words[:2], "yes") for each in clauses[:2])
+    tags = [word.tag for each in clauses for word in each.words]
+    is_curt = 0 < len(tags) <= 3 and _CURT.issuperset(tags) and "?" not in text
+    return Reading(tuple(dict.fromkeys(forbidden)), tuple(dict.fromkeys(wanted)), agrees, is_curt)
 
 
 def _spared(ban: Constraint, wanted: list[Constraint]) -> tuple[str, ...]:
@@ -255,7 +253,7 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
         files = [each for each in files if each != "=config" or not has(phrase, "unknown")]
         files = [each for each in files if verb != "fix" or not ("test" in each and is_loose)]
         is_part = has(phrase, "path") or (has(phrase, "abstract") and not has(phrase, "file"))
-        found += [Constraint(kind, each) for each in files + _texts(phrase, "unknown")]
+        found += [Constraint(kind, each) for each in files + _texts(phrase, "unknown", "command")]
         if kind == "create" and not has(phrase, "file", "path", "noun", "new"):
             kind = "change"  # "add a helper" does not ask for a new file
         is_general = has(phrase, *VERBS) and not is_action and not (kind == "delete" and is_part)
