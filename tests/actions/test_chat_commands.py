@@ -276,3 +276,15 @@ def test_what_root_creates_goes_to_the_homes_owner(chat, monkeypatch):
 )
 def test_a_command_that_reaches_the_model_is_known_whatever_its_length(text, is_command):
     assert _is_stray_command(Turn(text, platform="telegram", chat_id="1")) == is_command
+
+
+@pytest.mark.parametrize("quiet", ["mute", "snooze 2h"])
+def test_the_brief_is_not_promised_to_someone_who_asked_for_quiet(
+    chat, configure, monkeypatch, quiet
+):
+    configure(owners=[ANN.person], proactive={"brief": "07:30"})
+    monkeypatch.setattr(cron, "jobs", lambda: [{"deliver": ANN.chat}])
+    monkeypatch.setattr(cron, "chats_of", lambda deliver: [("telegram", "1")])
+    assert "Nothing is sent" not in chat.send("brief")
+    chat.send(quiet)
+    assert "Nothing is sent for now" in chat.send("brief")

@@ -241,3 +241,10 @@ def test_jsonl_reads_an_array_and_fails_when_it_can_read_nothing(command, config
     rows = list(map(json.loads, LINES.splitlines()))
     assert explain(json.dumps(rows)) == explain(json.dumps(rows, indent=2)) == explain(LINES)
     assert explain("text\nhello\n")[0] == 1
+
+
+def test_a_brief_at_730_is_not_saved_as_ten_past_twelve(command, home):
+    code, said = command("set", "proactive.brief", "730")
+    assert code == 1 and 'use a time such as "07:30"' in said
+    assert command("set", "proactive.brief", "7.30")[0] == 0
+    assert f"{Profile.at(home).settings().proactive.brief:%H:%M}" == "07:30"

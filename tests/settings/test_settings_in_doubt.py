@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hermes_attune import Attune, Turn
+from hermes_attune import Attune, Turn, cli
 from hermes_attune.services.profile import Profile
 from hermes_attune.settings.editing import set_settings
 from hermes_attune.store import journal
@@ -115,3 +115,13 @@ def test_a_mistyped_switch_opens_no_account(home, configure):
 def test_another_plugin_with_a_like_name_is_no_problem(home):
     (home / "config.yaml").write_text("plugins: {entries: {autotune: {settings: {pitch: 440}}}}")
     assert Profile.at(home).settings().problems == ()
+
+
+def test_owners_added_at_once_are_all_kept(home):
+    def add(owner):
+        return cli.run(["set", "owners", owner, "--add"], "attune", lambda: Profile.at(home))
+
+    owners = [f"telegram:{number}" for number in range(8)]
+    with ThreadPoolExecutor(8) as pool:
+        assert not any(pool.map(add, owners))
+    assert sorted(Profile.at(home).settings().owners) == owners

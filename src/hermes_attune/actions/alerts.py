@@ -5,6 +5,7 @@ from datetime import datetime
 from ..core.speaker import LOCAL, Speaker
 from ..hermes import cron
 from ..hermes.profiles import active_home
+from ..proactive.alerts import Audience, wants_quiet
 from ..proactive.languages import code_of, languages, messages_for
 from ..services.profile import Profile
 from ..services.zones import zone_for, zone_name
@@ -91,6 +92,8 @@ def _particulars(profile: Profile, speaker: Speaker, needed: tuple[str, ...]) ->
     ]
     if target == speaker.chat and not audience_of(profile, target).person:
         lines.append("Send one ordinary message here first: Hermes has not seen this chat yet.")
+    if wants_quiet(profile, Audience(speaker.person, target), now.timestamp()):
+        lines.append("Nothing is sent for now: /attune unmute or /attune snooze off ends that.")
     sources = profile.settings().context_sources.by_name()
     missing = [name for name in needed if not sources[name].enabled]
     return "\n".join(lines + [f"There is no {name} yet: see /attune {name}." for name in missing])

@@ -32,7 +32,10 @@ class SettingRefused(ValueError):
 
 
 def set_settings(path: Path, changes: Mapping[str, object]) -> None:
-    """Save dotted keys of our block, all or none. Raises SettingRefused or UnreadableFile."""
+    """Save dotted keys of our block, all or none. Raises SettingRefused or UnreadableFile.
+
+    A value may be a function of the settings, which no other writer can change meanwhile.
+    """
     with _alone_with(path):
         _save(path, _changed(_load(path), changes))
 
@@ -41,14 +44,15 @@ def _changed(config: Any, changes: Mapping[str, object]) -> Any:
     block = config
     for name in BLOCK:
         block = _child_mapping(block, name)
-    known = set(parse_settings(block).problems)
-    for key, value in changes.items():
+    before = parse_settings(block)
+    for key, change in changes.items():
+        value = change(before) if callable(change) else change
         _assign(block, [normal_key(name) for name in key.split(".")], value)
     touched = tuple(normal_key(key) for key in changes)
     if problems := [
         problem
         for problem in parse_settings(block).problems
-        if problem not in known or problem.key in touched
+        if problem not in before.problems or problem.key in touched
     ]:
         raise SettingRefused("\n".join(map(str, problems)))
     return config
