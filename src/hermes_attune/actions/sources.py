@@ -9,8 +9,7 @@ from ..core.speaker import Speaker, ids_of
 from ..services.profile import Profile
 from ..settings.editing import SettingRefused
 from ..settings.fields import as_switch
-from ..settings.service_sources import CalendarOptions
-from ..settings.sources import BUILT_IN
+from ..settings.sources import BUILT_IN, CalendarOptions
 from ..text.phrases import plain
 from .settings import check_is_theirs, save, save_secret
 

@@ -23,7 +23,7 @@ from ..hermes.installing import install_command, notice_installed
 from ..proactive.languages import code_of, messages_for
 from ..services.profile import Profile
 from ..settings.editing import SettingRefused
-from ..settings.source_options import SourceOptions
+from ..settings.sources import SourceOptions
 from ..sources.calendar import extra
 from ..text.safe import without_secrets
 from .prompts import InputEnded, ask, confirm

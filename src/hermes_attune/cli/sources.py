@@ -9,11 +9,8 @@ from ..core.labels import STATES
 from ..core.speaker import LOCAL
 from ..services.profile import Profile
 from ..settings import Settings
-from ..settings.custom_sources import CustomOptions
 from ..settings.fields import normal_key, suggest
-from ..settings.service_sources import CalendarOptions
-from ..settings.source_options import SourceOptions
-from ..settings.sources import STEP_SOURCES
+from ..settings.sources import STEP_SOURCES, CalendarOptions, CustomOptions, SourceOptions
 from ..signals.detector import TOPICS
 from ..sources.calendar import extra
 from ..sources.runtime.registry import load_one

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, cast
 
 from ..core.errors import SourceError
-from ..proactive.alert_log import MAX_RESENDS
+from ..proactive.alerts import MAX_RESENDS
 from ..proactive.languages import Messages, messages_for
 from ..services.profile import Profile
 from ..sources import calendar, weather

@@ -85,7 +85,7 @@ def _offers(context: TurnContext, sources: Sources) -> Contribution | None:
     if not context.settings.proactive.enabled:
         return None
     from ..proactive.in_turn import help_in_turn, likely_fetches
-    from ..proactive.repeated_errors import read_work
+    from ..proactive.work import read_work
 
     work = read_work(context.transcript, context.typed)
     if context.live:

@@ -45,14 +45,10 @@ RELATIVES = _words("relatives")
 GROPING = RELATIVES | _words("groping")
 """Vague nouns, relative pronouns and question words."""
 
-GROPING_PARTS = re.compile(
-    _any("groping_parts")
-    + r"|[가-힣][는던] \w|\b(?:word|term|name) for\b|\bthe one\b|\blike .{1,40} but\b"
-    + r"|\b(?:kind|sort) of\b|\bopposite of\b|, (?:der|die|das|mit de[mr]|bei de[mr]) "
-)
+GROPING_PARTS = re.compile(_any("groping_parts"))
 
 LINKING = _words("linking")
-LINKING_PARTS = re.compile("[的をがにでの]|ที่|สำหรับ")
+LINKING_PARTS = re.compile(_any("linking_parts"))
 
 LOWER_IN_TITLES = _words("lower_in_titles")
 KEYWORDS = _words("keywords")
@@ -61,17 +57,11 @@ HELPERS = _words("helpers")
 
 ENGLISH_FIELDS = _words("english_fields")
 OTHER_FIELDS = _words("other_fields")
-FIELD_PARTS = re.compile(
-    _any("field_parts")
-    + r"$|^(?:ชื่อ|วันที่|ที่อยู่|เลขที่|หมายเลข|จำนวน|(?:name|date) (?:de[rs]|du|de|d')\b)"
-)
+FIELD_PARTS = re.compile(f"{_any('field_parts')}$|^{_any('field_openings')}")
 
 INSTRUCTION = re.compile(
-    r"^(?:please )?"
-    + _any("instruction_openings")
-    + r"\b|^(?:请?(?:在此|此处|填写|填入)|请输入|ここに|여기에)|を(?:入力|記入)$|^hier\b|\b"
-    + _any("instruction_endings")
-    + r"\W*$"
+    rf"^(?:please )?{_any('instruction_openings')}\b|\b{_any('instruction_endings')}\W*$"
+    f"|{_any('instruction_parts')}"
 )
 """A placeholder that tells its reader what to put there."""
 
@@ -80,19 +70,12 @@ REQUEST = re.compile(r"(?:\b" + _any("request") + r"(?: an?| the)? |用|一下|�
 ADOPTION = re.compile(r"(?:\b" + _any("adoption") + r"(?: an?| the)? |[装裝](?:一下)?)\Z")
 """Requests that nobody makes of a form's field."""
 
-MENTION_BEFORE = re.compile(
-    r"\b(?:saying|says|said|prints|outputs|shows|reads|replace):? (?:[\"“][^\"”]*|')?\Z"
-)
+MENTION_BEFORE = re.compile(r"\b" + _any("mention_before") + r":? (?:[\"“][^\"”]*|')?\Z")
 MENTION_AFTER = re.compile(r"\W{0,2}" + _any("mention_after") + r"\b")
 """Words around the braces that speak of the braces themselves."""
 
-WIKI_NOTICE = re.compile(
-    r"\b(?:needed|stub|citations?|cleanup|disambiguation|sources|section|dates|sidebar|navbox)$"
-    r"|^(?:unsubscribe|view in browser|not to be confused|нет источник)"
-)
-SALUTATION = re.compile(
-    r"(?:\b" + _any("salutation") + r"|尊敬的|亲爱的|प्रिय|عزيزي|เรียน)[ ,]{0,2}\Z"
-)
+WIKI_NOTICE = re.compile(rf"\b{_any('notice_endings')}$|^{_any('notice_openings')}")
+SALUTATION = re.compile(rf"(?:\b{_any('salutation')}|{_any('salutation_parts')})[ ,]{{0,2}}\Z")
 TEMPLATE_TALK = re.compile(
     r"\b" + _any("template_talk") + "|" + _any("template_talk_parts") + r"|\{%"
 )

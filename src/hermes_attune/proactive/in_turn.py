@@ -8,10 +8,9 @@ from ..core.briefing import Contribution, Item, Priority
 from ..services.context import TurnContext
 from .offers import Cooldowns, Offer, candidates
 from .outbox import unanswered
-from .repeated_errors import Work
 from .replies import WORDS, outcome_of
 from .snooze import is_snoozed
-from .work_session import advance
+from .work import Work, advance
 
 MORNING_HOURS = range(5, 11)
 

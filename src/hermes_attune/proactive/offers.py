@@ -11,9 +11,8 @@ from ..services.context import TurnContext
 from ..store import Store, keys
 from ..store.keys import HOUR_S
 from ..text.safe import in_quotes, quote_safe
-from .repeated_errors import Work
 from .replies import Outcome
-from .work_session import WorkSession, is_setback
+from .work import Work, WorkSession, is_setback
 
 MEETING_WITHIN_S = 15 * 60
 LONG_JOB_S = 20 * 60

@@ -8,7 +8,7 @@ from .proactive import ProactiveSettings
 from .routing import RoutingSettings
 from .rules import RuleSettings
 from .signals import SignalSettings, parse_signals
-from .sources import SourcesSettings, parse_sources
+from .sources import SourcesSettings
 
 MAX_RETENTION_DAYS = 3_650
 
@@ -23,7 +23,7 @@ class Settings:
     markers: MarkerSettings = setting(
         MarkerSettings(), section(MarkerSettings), if_wrong=MarkerSettings(project=False)
     )
-    context_sources: SourcesSettings = setting(SourcesSettings(), parse_sources)
+    context_sources: SourcesSettings = setting(SourcesSettings(), section(SourcesSettings))
     routing: RoutingSettings = setting(RoutingSettings(), section(RoutingSettings))
     proactive: ProactiveSettings = setting(ProactiveSettings(), section(ProactiveSettings))
     problems: tuple[Problem, ...] = ()

@@ -122,6 +122,10 @@ def text(value: object, place: KeyPath) -> str:
     return str(value).strip()
 
 
+def label(value: object, place: KeyPath) -> str:
+    return normal_key(text(value, place))
+
+
 def number(lowest: float, highest: float) -> Parser[float]:
     def parse(value: object, place: KeyPath) -> float:
         try:

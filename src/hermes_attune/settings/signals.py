@@ -10,6 +10,7 @@ from .fields import (
     Invalid,
     KeyPath,
     boolean,
+    label,
     list_of,
     mapping_of,
     normal_key,
@@ -29,10 +30,6 @@ def _nudge(value: object, place: KeyPath) -> str:
     if len(written) > MAX_NUDGE_CHARS:
         raise Invalid(f"keep a nudge within {MAX_NUDGE_CHARS} characters")
     return quote_safe(written, MAX_NUDGE_CHARS)
-
-
-def _name(value: object, place: KeyPath) -> str:
-    return normal_key(text(value, place))
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def _custom_state(value: object, place: KeyPath) -> CustomState:
 @dataclass(frozen=True)
 class SignalSettings:
     enabled: bool = setting(True, boolean)
-    disabled: tuple[str, ...] = setting((), list_of(_name))
+    disabled: tuple[str, ...] = setting((), list_of(label))
     custom: Mapping[str, CustomState] = setting({}, mapping_of(_custom_state))
     topics: Mapping[str, tuple[re.Pattern[str], ...]] = setting({}, mapping_of(_patterns))
 

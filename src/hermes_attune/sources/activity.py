@@ -18,7 +18,7 @@ from ..services.context import TurnContext
 from ..services.git import Repository
 from ..services.profile import Profile
 from ..services.threads import spawn
-from ..settings.service_sources import ActivityOptions
+from ..settings.sources import ActivityOptions
 from ..text.phrases import count, plain, quoted, sentences, some, span
 from ..text.safe import exact
 from .protocol import BuiltInSource, SourceTurn

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..services.profile import Profile
-from ..settings.source_options import SourceOptions
+from ..settings.sources import SourceOptions
 from ..store import Store, journal
 from .runtime.cache import Record
 from .runtime.registered import key_prefix

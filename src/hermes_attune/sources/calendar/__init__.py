@@ -8,7 +8,7 @@ from functools import partial
 
 from ...core.alert import Alert
 from ...services.profile import Profile
-from ...settings.service_sources import CalendarOptions
+from ...settings.sources import CalendarOptions
 from ...text.phrases import some
 from ..days import Span, to_the_hour
 from ..mentions import is_sure, thread

@@ -12,7 +12,7 @@ import httpx
 from ...core.errors import SourceError
 from ...services.http import Refused, Service, same_site
 from ...services.threads import spawn
-from ...settings.service_sources import CALDAV_PASSWORD
+from ...settings.sources import CALDAV_PASSWORD
 from ...text.phrases import quoted
 from .entries import Listing, Window, joined
 from .extra import MissingExtra

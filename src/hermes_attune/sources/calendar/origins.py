@@ -13,7 +13,7 @@ from ...core.errors import SourceError
 from ...services.http import with_secrets
 from ...services.profile import Profile
 from ...services.threads import spawn
-from ...settings.service_sources import CALDAV_PASSWORD, CalendarOptions
+from ...settings.sources import CALDAV_PASSWORD, CalendarOptions
 from ..response_cache import Kept, is_afresh
 from . import caldav, feeds, google
 from .entries import Listing, Window, joined

@@ -1,7 +1,7 @@
 """Sources that the user adds in settings."""
 
 from ...services.profile import Profile
-from ...settings.custom_sources import CustomOptions
+from ...settings.sources import CustomOptions
 
 
 def build(options: CustomOptions, profile: Profile) -> object:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...core.errors import SourceError
 from ...services import process
 from ...services.profile import Profile
-from ...settings.custom_sources import CustomOptions
+from ...settings.sources import CustomOptions
 from ...text.files import UnreadableFile, decode
 from ..protocol import BuiltInSource
 from ..runtime import calls

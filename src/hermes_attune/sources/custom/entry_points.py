@@ -3,8 +3,8 @@
 from importlib.metadata import entry_points
 
 from ...core.errors import SourceError
-from ...settings.custom_sources import CustomOptions
 from ...settings.fields import normal_key, suggest
+from ...settings.sources import CustomOptions
 
 GROUP = "hermes_attune.sources"
 

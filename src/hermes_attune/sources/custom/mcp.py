@@ -5,7 +5,7 @@ import re
 
 from ...core.errors import SourceError
 from ...services.profile import Profile
-from ...settings.custom_sources import CustomOptions
+from ...settings.sources import CustomOptions
 from ..protocol import BuiltInSource
 from .variables import filled, masked
 

@@ -5,7 +5,7 @@ from datetime import tzinfo
 
 from ...core.alert import Alert
 from ...services.profile import Profile
-from ...settings.service_sources import HealthOptions
+from ...settings.sources import HealthOptions
 from ...text.phrases import sentences
 from ..parts import Part, side_by_side
 from ..protocol import BuiltInSource, SourceTurn

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from ...core.errors import SourceError
 from ...core.host import Host
 from ...services.http import Refused, Reply, Service, Unreachable, is_loopback, with_secrets
-from ...settings.service_sources import NEUROSKILL_TOKEN
+from ...settings.sources import NEUROSKILL_TOKEN
 from ...text.json_fields import at, number, records
 from ...text.phrases import plain
 from ..response_cache import Kept

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from ...core.errors import SourceError
 from ...core.host import Host
 from ...services.http import Service, with_secrets
-from ...settings.service_sources import HOME_ASSISTANT_TOKEN
+from ...settings.sources import HOME_ASSISTANT_TOKEN
 from ...text.json_fields import at, instant, number
 from ...text.phrases import plain
 from ..response_cache import Kept

@@ -6,7 +6,7 @@ from ...core.alert import Alert
 from ...core.errors import SourceError
 from ...services.http import Refused, with_secrets
 from ...services.profile import Profile
-from ...settings.service_sources import GITHUB_TOKEN, IMAP_PASSWORD, NotificationsOptions
+from ...settings.sources import GITHUB_TOKEN, IMAP_PASSWORD, NotificationsOptions
 from ...text.phrases import quoted, sentences
 from ..parts import Part, side_by_side
 from ..protocol import BuiltInSource, SourceTurn

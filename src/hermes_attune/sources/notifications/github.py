@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 from ...core.errors import SourceError
 from ...services.git import Repository
 from ...services.http import Refused, Service, is_loopback
-from ...settings.service_sources import GITHUB_TOKEN
+from ...settings.sources import GITHUB_TOKEN
 from ...text.json_fields import at, instant, number, records
 from ...text.phrases import plain
 from ..response_cache import Kept

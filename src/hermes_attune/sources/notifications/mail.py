@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from ...core.errors import SourceError
 from ...services.http import TIMEOUT_S, Refused, TimedOut, is_loopback, tls_context
-from ...settings.service_sources import IMAP_PASSWORD
+from ...settings.sources import IMAP_PASSWORD
 from ...text.phrases import plain, quoted
 
 NEWEST = 20

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.speaker import Speaker
-from ...settings.custom_sources import CustomOptions
 from ...settings.fields import normal_key
-from ...settings.source_options import SourceOptions
+from ...settings.sources import CustomOptions, SourceOptions
 from ..protocol import BuiltInSource
 
 DEFAULT_TTL_S = 60.0

@@ -9,9 +9,7 @@ from importlib import import_module
 
 from ...core.errors import SourceError
 from ...services.profile import Profile
-from ...settings.custom_sources import CustomOptions
-from ...settings.source_options import SourceOptions
-from ...settings.sources import STEP_SOURCES, SourcesSettings
+from ...settings.sources import STEP_SOURCES, CustomOptions, SourceOptions, SourcesSettings
 from ...text.safe import describe_error, quote_safe, without_secrets
 from .registered import Registered, register
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.alert import Alert
 from ...services.profile import Profile
-from ...settings.service_sources import SystemOptions
+from ...settings.sources import SystemOptions
 from ...text.phrases import plain, sentences, span
 from ..protocol import BuiltInSource, SourceTurn
 from .machine import Battery, Disk, Machine, Processor, Sample

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...core.errors import SourceError
 from ...services.http import Service, with_secrets
 from ...services.profile import Profile
-from ...settings.service_sources import WeatherOptions
+from ...settings.sources import WeatherOptions
 from ...text.json_fields import at, number
 from ...text.keywords import fold
 from ...text.phrases import day, plain, quoted

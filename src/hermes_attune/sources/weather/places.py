@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from ...core.errors import SourceError
 from ...core.host import Host
 from ...services.http import Service, with_secrets
-from ...settings.service_sources import WeatherOptions
+from ...settings.sources import WeatherOptions
 from ...text.json_fields import number, records
 from ...text.phrases import plain, quoted
 from .question import Town
