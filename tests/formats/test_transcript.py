@@ -81,3 +81,9 @@ def test_a_long_paste_stays_pasted_and_the_closing_words_count(fence):
         text = f"{before}{fence}\n{paste}{fence}\nthis is urgent, I need it in five minutes"
         briefing = Attune().prepare(Turn(text))
         assert (list(briefing.signals), briefing.markers) == (["urgency"], ())
+
+
+def test_a_call_is_kept_when_the_summary_is_merged_into_its_message():
+    messages = job(("patch", {"path": "a.py"}, "{}"))
+    messages[1]["content"] = "[CONTEXT COMPACTION] earlier work"
+    assert [call.name for call in Transcript(messages)[0].calls] == ["patch"]

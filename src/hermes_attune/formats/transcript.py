@@ -75,8 +75,9 @@ class Exchange:
         steps: list[Step] = []
         for message in self._messages:
             role = message.get("role")
-            if role == "assistant" and not is_summary(text_of(message.get("content"))):
-                entries = message.get("tool_calls")
+            entries = message.get("tool_calls")
+            # Hermes may merge its summary into a message that makes calls.
+            if role == "assistant" and (entries or not is_summary(text_of(message.get("content")))):
                 calls = map(read_call, entries if isinstance(entries, list | tuple) else ())
                 size = message.get("context_chars", 0)
                 steps.append(Step(list(filter(None, calls)), _time_of(message), size))

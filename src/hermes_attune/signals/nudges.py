@@ -41,7 +41,7 @@ NUDGES: dict[str, str] = {
         "and make clear what happens next."
     ),
     "overwhelm": (
-        "Do all that they asked, and as much of the rest as you safely can yourself. "
+        "Do all that they asked, and as much of the remainder as you safely can yourself. "
         "Say first what matters most now."
     ),
     "deep_work": "Do exactly what was asked and reply tersely. Keep any warning of real harm.",
