@@ -93,6 +93,17 @@ def test_the_branch_is_read_from_the_repository(tmp_path):
     rule, commit = "never commit to main", call_of("git commit -m x")
     subprocess.run(["git", "init", "-qb", "main", tmp_path], check=True)
     assert is_held(rule, commit, root=tmp_path)
+    for first in (
+        "git switch -c fix",
+        "git switch -qc fix main",
+        "git switch -c fix main",
+        "git checkout -b fix main",
+        "git switch -",
+        "git branch -m fix",
+        "git worktree add -b fix trees/fix && cd trees/fix",
+    ):
+        assert not is_held(rule, call_of(f"{first} && git commit -am x"), root=tmp_path), first
+    assert is_held(rule, call_of("git switch -c fix; git switch main; git commit"), root=tmp_path)
     subprocess.run(["git", "-C", tmp_path, "switch", "-qc", "main-menu"], check=True)
     assert not is_held(rule, commit, root=tmp_path)
 

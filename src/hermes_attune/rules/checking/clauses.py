@@ -103,6 +103,7 @@ def _with_asking(words: Words, neighbours: list[Words]) -> Clause:
     if not has(words, "unknown", "abstract"):
         parts += neighbours
     about = next((part for part in parts if has(part, *THINGS, *VERBS)), [])
+    about = about[has(about[:1], "i") :]  # "why did you push? ask me first"
     about = about if has(about, *VERBS) else [Word("run"), Word("light"), *about]  # "a commit"
     return Clause("asks" if waived else "forbids", [each for each in about if each.tag != "only"])
 
@@ -116,6 +117,7 @@ def _plain(words: Words) -> Iterator[Clause]:
         return
     if condition:
         yield Clause("tells", condition)
+        main = [each for each in main if each.tag != "only"]  # "only edit it if it is wrong"
     if not main:
         return
     if has(main, "mine"):

@@ -150,7 +150,8 @@ class Effects:
         if how == "enter":
             self._enter(operands[0] if operands else "~")
         elif how == "switch":
-            self.place = self.place._replace(branch=operands[0])
+            made = [name for flag, name in pairwise(command.arguments) if flag in ("-c", "-C")]
+            self.place = self.place._replace(branch=[*made, *operands, "-"][0])
         elif which == "diff":
             for path in _DIFF_HEADER.findall(simple.input) or ["…"]:
                 self._change(how, path)
@@ -204,7 +205,7 @@ def _found_by(find: Command) -> str:
 
 def _branch_at(folder: Path) -> str:
     """Read without starting git, which would take a hundred times as long as the check."""
-    for each in (folder, *folder.parents) if folder.is_absolute() else ():
+    for each in (folder, *folder.parents) if folder.is_absolute() and folder.is_dir() else ():
         git = each / ".git"
         if git.is_file():  # a linked working tree
             git = each / git.read_text("utf-8").removeprefix("gitdir:").strip()

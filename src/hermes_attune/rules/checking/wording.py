@@ -141,7 +141,9 @@ def _forbidden(phrase: Words) -> list[Constraint]:
 def _all_else(phrase: Words) -> Iterator[Constraint]:
     """What is forbidden by being left out, as in "only touch src/" or "just explain"."""
     tags = [word.tag for word in phrase if word.tag not in (*_ASIDES, "brief")]
-    if "only" in tags and "change" in tags and _files(phrase) and "abstract" not in tags:
+    # This stops nearly every edit, so nothing in the phrase may suggest another reading.
+    is_plain = not has(phrase, "abstract", "look", "run", "use", "outcome", "command")
+    if "only" in tags and "change" in tags and _files(phrase) and is_plain and not _action(phrase):
         yield Constraint("change", ANY, spared=tuple(_files(phrase)))
     elif any({*tags[at : at + 2]} in ({"only", "talk"}, {"just", "talk"}) for at in range(3)):
         yield Constraint("change", ANY)
@@ -183,8 +185,10 @@ def _things(phrase: Words, *, sure: bool) -> list[Constraint]:
     having = frozenset(_texts(phrase, "narrow", "flag"))
     is_abstract = has(phrase, "abstract") and action != "send" and not (commands and verb == "use")
     is_unclear = len(_texts(phrase, "unknown")) > _MAX_UNKNOWN_WORDS and not commands
-    if sure and (is_abstract or is_unclear or has(phrase, "sometimes", "outcome")):
+    if sure and (is_abstract or is_unclear or has(phrase, "sometimes", "outcome", "i")):
         return []
+    if sure and (commands or action or verb == "run"):
+        having |= _qualifiers(phrase)
     if any(" " in each for each in commands):
         verb = "run"
     elif not sure and verb not in ("use", "run") and not has(phrase, "yes", "only", "at"):
@@ -271,7 +275,9 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
         return [Constraint(kind, named[0])]
     if having and kind == "change" and not named:  # "don't touch production"
         return [Constraint("do", each, having) for each in ("alter", "deploy", "restart")]
-    is_vague = has(phrase, "it", "unknown") and not has(phrase, "yet", "anything", "file", "code")
+    is_vague = has(phrase, "it", "unknown", "the") and not has(
+        phrase, "yet", "anything", "file", "code"
+    )
     if (
         named
         or is_vague
@@ -285,6 +291,16 @@ def _changes(phrase: Words, verb: str, having: frozenset[str], sure: bool) -> li
     if kind == "delete" and has(phrase, "code"):
         return []
     return [Constraint(kind, ANY, having, ("=prose",) if has(phrase, "code") else ()), *erasing]
+
+
+def _qualifiers(phrase: Words) -> set[str]:
+    """A ban on tests "in watch mode" covers only a command that says so."""
+    words = [each for each in phrase if each.text not in ("a", "the")]  # unlike "for this ticket"
+    return {
+        word.text
+        for before, word in pairwise(words)
+        if before.tag == "at" and before.text.isascii() and word.tag == "unknown"
+    }
 
 
 def _verb(phrase: Words) -> str:
