@@ -6,7 +6,12 @@ from pathlib import Path
 
 from hermes_attune.text.files import UnreadableFile
 
-PARTS = {"signals": "signals", "pushback": "signals.pushback", "routing": "routing"}
+PARTS = {
+    "signals": "signals",
+    "pushback": "signals.pushback",
+    "routing": "routing",
+    "everyday": "everyday",
+}
 FOLDERS = ("signals", "conversations", "routing")
 
 

@@ -54,6 +54,8 @@ def test_a_question_gets_its_event_alone_in_any_language(chat, title, messages):
         "build a calendar widget",
         "check the weather API",
         "I feel a bit under the weather today",
+        "who composed the rain song?",
+        "wie lange darf man nach dem Zahnarzt nichts essen",
     ],
 )
 def test_a_message_that_asks_for_something_else_gets_nothing(chat, words):
@@ -63,6 +65,10 @@ def test_a_message_that_asks_for_something_else_gets_nothing(chat, words):
 @pytest.mark.parametrize("words", ["hace frío?", "necesito chaqueta?", "when is sunset?"])
 def test_the_weather_is_asked_for_without_its_name(chat, words):
     assert "\nweather (data, for this message): Now in Leeds" in chat.say(words)
+
+
+def test_a_question_with_no_stock_phrase_gets_its_day(chat):
+    assert titles(chat.say("can I have a lie in tomorrow")) == ["Dentist"]
 
 
 def test_a_follow_up_goes_on_from_the_question_before(chat):

@@ -3,7 +3,10 @@
 import sys
 import time
 
+import pytest
+
 from hermes_attune.sources.status import statuses
+from rig.hermes import REPLY, user_texts
 from rig.services.calendars import calendar, meeting
 from rig.services.open_meteo import OpenMeteo
 
@@ -11,6 +14,7 @@ PATIENT = {"asked_wait_s": 10, "unasked_wait_s": 10}
 TOPICS = {"topics": {"tokyo": ["#tokyo"]}}
 
 
+@pytest.mark.both_hermes
 def test_each_person_sets_their_own_clock(hermes):
     assert hermes.chat("/attune timezone tokyo") == ["Your time zone is now Asia/Tokyo."]
     hermes.chat("hello")
@@ -18,6 +22,28 @@ def test_each_person_sets_their_own_clock(hermes):
     hermes.configure({"timezone": "America/Lima"})
     hermes.chat("hello", user="2", chat_id=f"{hermes.chat_id}2")
     assert "(America/Lima, UTC-05:00)" in hermes.last_note
+
+
+@pytest.mark.both_hermes
+def test_a_cron_job_and_a_subagent_are_told_the_time(hermes):
+    job = {"id": "0123456789ab", "name": "plants", "prompt": "check on the plants"}
+    hermes.execute(f"from cron.scheduler import run_job\nrun_job({job!r})")
+    goal = "count the seeds"
+
+    def answer(body):
+        delegates = body.get("tools") and body["messages"][-1]["role"] != "tool"
+        parent = goal not in user_texts(body)[0]
+        return [("delegate_task", {"goal": goal})] if delegates and parent else REPLY
+
+    hermes.model.answer = answer
+    hermes.say("hand the counting to a subagent")
+    hermes.execute(
+        "import time\nfrom tools import async_delegation as jobs\n"
+        "while jobs.active_count(): time.sleep(0.05)"
+    )
+    firsts = [user_texts(each)[0] for each in hermes.requests if each.get("tools")]
+    for task in (job["prompt"], goal):
+        assert "\nLocal time: " in next(text for text in firsts if task in text)
 
 
 def test_a_real_mcp_server_is_a_source(fresh_hermes):
@@ -47,6 +73,7 @@ def test_a_real_mcp_server_is_a_source(fresh_hermes):
     assert "Hermes has no tool get_time from an MCP server named world-clock" in errors["typo"]
 
 
+@pytest.mark.both_hermes
 def test_an_everyday_chat_through_the_gateway(hermes, tmp_path):
     now = time.time()
     events = meeting("Dentist", now + 2 * 86_400), meeting("Therapy", now + 4 * 86_400)

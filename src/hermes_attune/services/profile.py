@@ -53,16 +53,16 @@ def _hermes_uses_wal(home: Path) -> bool:
 
 
 def hermes_setting(home: Path, *keys: str) -> str:
-    path = home / "config.yaml"
+    path = f"{home}/config.yaml"  # every turn comes here, and pathlib would double the cost
     try:
-        return str(dig(_config_at(path, path.stat().st_mtime_ns), *keys) or "").strip()
+        return str(dig(_config_at(path, os.stat(path).st_mtime_ns), *keys) or "").strip()  # noqa: PTH116
     except (OSError, ValueError):
         return ""
 
 
 @functools.lru_cache(maxsize=32)
-def _config_at(path: Path, modified_ns: int) -> object:
-    return read_config(path)
+def _config_at(path: str, modified_ns: int) -> object:
+    return read_config(Path(path))
 
 
 def default_home() -> Path:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from ..formats.transcript import Transcript
 from ..text.keywords import fold, is_unspaced, keywords
@@ -10,8 +10,6 @@ from ..text.word_lists import WordLists
 from .days import DAYS
 
 MAX_CHARS = 400
-BRIEF_CHARS = 200
-"""A longer message must ask in so many words."""
 FOLLOW_UP_BYTES = 60
 MAX_FOLLOW_UPS = 4
 SURE_SCORE = 0.9
@@ -66,30 +64,6 @@ def other_words(text: str) -> tuple[str, ...]:
     words = stems(DAYS.without("any date", text))
     # Pairs of characters overlap, so every other one stands for a word.
     return tuple(word for at, word in enumerate(words) if not (at % 2 and is_unspaced(word)))
-
-
-@lru_cache(maxsize=8)
-def asks_weather(text: str, fired: bool = False) -> bool:
-    has = partial(EVERYDAY.search, text=text)
-    sure, brief = fired or has("forecast"), len(text) <= BRIEF_CHARS
-    sky, clothes = brief and has("sky"), brief and (has("gear") or has("outdoors"))
-    if not (sure or sky or clothes) or has("other request") or has("climate") or has("idiom"):
-        return False
-    near = has("soon") or has("during") or DAYS.search("any day", text)
-    if sure:
-        return True
-    asking, others = has("asking"), len(other_words(text))
-    if sky and near:
-        return others <= (5 if asking else 2)
-    if sky:  # "will I get wet?"
-        return bool(
-            others <= 3 if has("by name") else asking and others <= 1 + bool(has("falling"))
-        )
-    if has("agenda") or has("plans") or not asking:
-        return False
-    if has("gear"):
-        return others <= 3 if near else others <= 2 and not has("shopping")
-    return others <= 3 and bool(DAYS.search("any day", text) or has("fine for"))
 
 
 @lru_cache(maxsize=8)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from ...text.keywords import fold, keywords
 from ..days import DAYS, Span, named_days
-from ..mentions import EVERYDAY, MAX_CHARS, asks_weather, ends, is_other_request
+from ..mentions import EVERYDAY, MAX_CHARS, ends, is_other_request
+from ..needs import needs
 
+_VETOES = ("other request", "climate", "idiom")
 _GAP = "|"
 _LINK = r"(?:[ -](?:d[aeo]l?|am|an der|upon|on|на))?[ -]"
 _WORDS = re.compile(r" ((?:[^\W\d_]+[ -]?){1,4}(?:, ?[^\W\d_]+(?: [^\W\d_]+)?)?)")
@@ -39,7 +41,7 @@ def read(thread: tuple[str, ...], now: datetime, fired: bool = False) -> Questio
     """Of the last of these messages, as typed. `fired` says that the detector found the topic."""
     text = ends(thread[-1])
     before = read(thread[:-1], now) if thread[1:] else None
-    asks = asks_weather(text, fired)
+    asks = needs(text).weather or (fired and not any(EVERYDAY.search(n, text) for n in _VETOES))
     if not asks and (before is None or is_other_request(text) or EVERYDAY.search("agenda", text)):
         return None
     before = before or Question()
