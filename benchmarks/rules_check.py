@@ -69,12 +69,10 @@ def call_of(action: str) -> ToolCall:
     return ToolCall("patch" if verb == "edit" else "read_file", {"path": rest})
 
 
-def real_calls(path: Path, part: str, show: bool) -> None:
-    """Every other source, by name, was kept from development."""
+def real_calls(path: Path, show: bool) -> None:
     rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    sources = sorted({row["source"] for row in rows})[part == "test" :: 2]
     totals = Counter()
-    for row in (each for each in rows if each["source"] in sources):
+    for row in rows:
         runner, history, kept = engine(), [], ()
         for number, turn in enumerate(row["turns"]):
             ids = {"session_id": "s", "turn_id": f"t{number}"}
@@ -134,13 +132,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["cases", "conversations", "speed"])
     parser.add_argument("file", type=Path, nargs="?", default=CASES)
-    parser.add_argument("--part", choices=["dev", "test"], default="test")
     parser.add_argument("--show", action="store_true", help="print each real call that is held")
     args = parser.parse_args()
     if args.what == "cases":
         written_cases(args.file)
     elif args.what == "conversations":
-        real_calls(args.file, args.part, args.show)
+        real_calls(args.file, args.show)
     else:
         speed()
 

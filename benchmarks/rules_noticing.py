@@ -5,7 +5,7 @@ import json
 import time
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import mean
 
 from benchmarks import keywords
 from hermes_attune import Attune, Turn
@@ -41,16 +41,16 @@ def score(row: dict, attune: Attune) -> dict[str, tuple[int, int]]:
 
 
 def cost(texts: list[str]) -> None:
-    def median_ms(work) -> float:
+    def mean_ms(work) -> float:
         times = []
         for text in texts:
             started = time.thread_time()
             work(text)
             times.append(time.thread_time() - started)
-        return median(times) * 1000
+        return mean(times) * 1000
 
-    baseline = median_ms(keywords.detect)
-    noticing = median_ms(lambda text: statements_in(own_words(text, whole=True)))
+    baseline = mean_ms(keywords.detect)
+    noticing = mean_ms(lambda text: statements_in(own_words(text, whole=True)))
     print(f"noticing: {noticing:.3f} ms, {noticing / baseline:.1f} times the keyword baseline")
 
 

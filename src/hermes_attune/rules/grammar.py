@@ -54,6 +54,8 @@ class Grammar(dict[str, re.Pattern[str]]):
 
     def forms(self, words: set[str]) -> Forms:
         """Those that a sentence with these words may have. Most have none."""
+        if self._by_cue.keys().isdisjoint(words):
+            return ()
         cued = {form for cue in self._by_cue.keys() & words for form in self._by_cue[cue]}
         return [
             (kind, self[str(at)]) for at, kind, also in sorted(cued) if not also or also & words

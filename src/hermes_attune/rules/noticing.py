@@ -74,7 +74,7 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
         words = {*words_of(sentence[0])} if end - start < _MAX_SENTENCE_CHARS else set()
         for grammar in grammars_for(sentence[0], words):
             forms = grammar.forms(words)
-            if own := forms and list(_clauses(grammar, forms, text, start, end, heading)):
+            if forms and (own := [*_clauses(grammar, forms, text, start, end, heading)]):
                 if _refers_back(grammar, first := own[0], text):
                     whole = adjoins and first.start - start < 12 and end - previous[0] < 200
                     taken = last is not None and last.end > previous[0]
@@ -106,7 +106,8 @@ def _clauses(
     boundaries = grammar["boundary"].finditer(text, start, end)
     breaks = [(start, start), *(b.span() for b in islice(boundaries, _MAX_CLAUSES))]
     question = "?" in text[end - 2 : end] and not grammar["polite"].search(text, start, end)
-    span, condition = None, None
+    span: _Span | None = None
+    condition = None
     for (before, after), (clause_end, _) in pairwise([*breaks, (end, end)]):
         at = min(_after(grammar["filler"], text, after), end)
         kind = _kind(grammar, forms, text, at, end)
@@ -119,8 +120,8 @@ def _clauses(
         ):
             kind = ""
         stands_alone = kind in ("rule", "style") and not grammar["refers_back"].match(text, at, end)
-        turns = span and (span.kind == "order" or (span.kind in ENDINGS and kind not in ENDINGS))
-        if kind and span and (turns or (joined and stands_alone)):
+        gives_way = ("order",) if kind in ENDINGS else ("order", *ENDINGS)
+        if kind and span and (span.kind in gives_way or (joined and stands_alone)):
             yield replace(span, end=before)
             span = None
         if kind and span is None:

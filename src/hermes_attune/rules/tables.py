@@ -10,7 +10,7 @@ _ENTRY = re.compile(r"^([^#\s][^:\n]*):(.*(?:\n .*)*)", re.MULTILINE)
 
 def lines_of(file: str) -> dict[str, list[str]]:
     """A name may come several times, and an indented line belongs to the one above."""
-    entries = defaultdict(list)
+    entries: dict[str, list[str]] = defaultdict(list)
     for name, body in _ENTRY.findall((Path(__file__).parent / f"{file}.txt").read_text("utf-8")):
         entries[name] += map(str.strip, body.split("\n"))
     return dict(entries)
