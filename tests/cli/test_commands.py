@@ -144,6 +144,14 @@ def test_slash_commands_reach_only_the_senders_own_data_in_this_chat(home):
     assert "frustration" in send(home, "why")
 
 
+def test_forget_in_private_says_that_a_groups_data_remains(home):
+    say(home, ANGRY, "1")
+    say(home, "never use emojis", "1", "group")
+    assert "in other chats remain" in send(home, "forget")
+    assert "the rules" in send(home, "forget", chat_type="group")
+    assert "in other chats remain" not in send(home, "forget")
+
+
 def test_wrong_raises_one_persons_threshold_until_forget(home):
     assert "No recent message" in send(home, "wrong")
     say(home, ANGRY, "1")

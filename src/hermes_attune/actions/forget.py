@@ -27,7 +27,15 @@ def erase(profile: Profile, who: str | None, chats: Sequence[str] | None = None)
         _delete_files(profile, everything=who is None)
     count = f"{turns} recorded turn{'' if turns == 1 else 's'}"
     what = "what was learned, your time zone included" if personal else "what was learned here"
-    return " ".join([f"Erased {count} and {what}.", *_what_is_left(profile), HISTORY_REMAINS])
+    lines = [f"Erased {count}, the rules and {what}.", *_what_is_left(profile)]
+    if chats and personal and _has_more(profile, who):
+        lines.append("Your turns and rules in other chats remain; send `/attune forget` in each.")
+    return " ".join([*lines, HISTORY_REMAINS])
+
+
+def _has_more(profile: Profile, who: str | None) -> bool:
+    queries = (f"SELECT 1 FROM {table} WHERE person = ? LIMIT 1" for table in ("turns", "rules"))
+    return any(profile.store.read(query, [who]) for query in queries)
 
 
 def _what_is_left(profile: Profile) -> Iterator[str]:

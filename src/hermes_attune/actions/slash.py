@@ -128,7 +128,7 @@ ACTIONS = {
     "wrong": Action(wrong, "[STATE|WHAT YOU MEANT]", "correct a nudge or a {{marker}}"),
     "mute": Action(mute, "", "add nothing to your messages here"),
     "unmute": Action(unmute, "", "undo mute"),
-    "forget": Action(_forget, "", "erase what is stored about you"),
+    "forget": Action(_forget, "", "erase your rules and what is stored about you here"),
     "timezone": Action(timezone, "[TOWN]", "set your time zone, by town, country or name"),
     "snooze": Action(snooze, "[2h|off]", "pause offers, alerts and the brief"),
     "calendar": Action(calendar, "URL|off", "read your calendar from its iCal address", True),
