@@ -42,6 +42,10 @@ def test_a_default_install_passes_and_each_feature_is_listed(hermes):
     for stage in ("settings", "hermes", "plugin", "store", "signals", "markers", "routing"):
         assert f"ok    {stage}" in printed
     assert "off   proactive" in printed
+    assert "10 states, 3 kinds of push-back" in printed
+    assert "ok    rules: a call that breaks one is held" in printed
+    hermes.set(rules={"enabled": False})
+    assert "off   rules" in doctor(hermes)[1]
 
 
 def test_a_wrong_setting_fails_by_name(hermes):

@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from ..core.labels import PUSHBACK
 from ..core.speaker import LOCAL_SPEAKER
 from ..hermes import failures
+from ..rules.noticing import statements_in
 from ..services.profile import Profile
-from ..signals import detector
+from ..signals import detector, pushback
 from ..store import StoreError, journal
 from ..store.mutes import is_muted
 from ..text.safe import describe_error
@@ -25,6 +27,7 @@ def examine(profile: Profile, features: Mapping[str, Stage], *, probe: bool) -> 
         "hermes": host_checks.doctor_checks,
         "store": _store,
         "signals": _signals,
+        "rules": _rules,
         "markers": selfcheck.doctor_checks,
         **features,
         "recent turns": _recent_turns,
@@ -65,9 +68,21 @@ def _signals(profile: Profile) -> list[Check]:
     if not signals.enabled or "all" in signals.disabled:
         return [Check("signals", "off", "turned off in the settings")]
     detector.read("does the detector load its weights?")
-    states = {*detector.STATES, *signals.custom} - set(signals.disabled)
+    pushback.shipped()
+    kinds = {*PUSHBACK} - set(signals.disabled)
+    states = {*detector.STATES, *signals.custom} - {*signals.disabled, *PUSHBACK}
     without = f"; off: {', '.join(signals.disabled)}" if signals.disabled else ""
-    return [Check("signals", "ok", f"{len(states)} states{without}")]
+    detail = f"{len(states)} states, {len(kinds)} kinds of push-back{without}"
+    return [Check("signals", "ok", detail)]
+
+
+def _rules(profile: Profile) -> list[Check]:
+    rules = profile.settings().rules
+    if not rules.enabled:
+        return [Check("rules", "off", "turned off in the settings")]
+    statements_in("use pnpm, not npm")  # which loads the patterns and the word lists
+    effect = "is held" if rules.enforce == "hold" else "runs, as rules.enforce is remind"
+    return [Check("rules", "ok", f"a call that breaks one {effect}")]
 
 
 def _recent_turns(profile: Profile) -> list[Check]:
