@@ -196,3 +196,12 @@ def test_no_message_breaks_the_search(converse, past):
         assert "source recall" not in chat.dropped
 
     check()
+
+
+def test_nothing_is_quoted_unasked_beside_a_stop(converse, past):
+    past("a", "the invoice exporter deletes ledger rows", "I rewrote the exporter.")
+    trouble = "the invoice exporter deletes ledger rows #debugging"
+    assert "rewrote" in converse(recall=True).say(trouble)
+    note = converse(recall=True).say(f"Stop, stop now! {trouble}")
+    assert "stop or wait" in note
+    assert "rewrote" not in note

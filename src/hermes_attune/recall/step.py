@@ -21,7 +21,8 @@ _CLAUSE_END = re.compile(r"[.,!?;。，、！？]")
 def contribute(context: TurnContext, outcome_of: OutcomeOf) -> Contribution | None:
     signals, waits, text = context.signals, context.settings.context_sources, context.words
     asked = "recall" in signals.topics or says("asks", text)
-    if not (asked or signals.states or signals.pushback or "debugging" in signals.topics):
+    troubled = signals.states or signals.pushback or "debugging" in signals.topics
+    if not asked and (not troubled or "stop" in signals.pushback):
         return None
     kinds = (each for each in ("resume", "fix", "decision") if says(f"about {each}", text))
     kind = next(kinds, "") if asked else "unasked"
