@@ -16,6 +16,7 @@ from .messages import text_of
 
 Request = Mapping[str, Any]
 
+_HELD_OPENINGS = (MANUAL_FIRST, UNTRUSTED)
 _WRAPPERS = ("function", "toolSpec")
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
 
@@ -86,19 +87,28 @@ def with_removed(request: Request, indexes: Sequence[int], text: str) -> Request
     return {**request, _messages_key(request): messages}
 
 
-def held_results(messages: Sequence[Any]) -> Iterator[tuple[str, object]]:
-    """The answer to each held call, with the message that made the call."""
-    caller = None
-    for message in messages:
+def our_texts(request: Request) -> Iterator[tuple[str, object]]:
+    """Each user text that may hold a note, with None; each held call's answer, with its caller.
+
+    It runs on every request, so it makes one pass, and plain strings take the shortest way.
+    """
+    caller: object = {}
+    for message in messages_of(request):
         role = message.get("role")
+        if role == "assistant":
+            caller = message
+            continue
         content = message.get("content" if role else "output")
-        if role == "assistant" or content is None:
+        if type(content) is str:
+            if role == "user":
+                if "attune" in content:
+                    yield content, None
+            elif content.startswith(_HELD_OPENINGS) and is_held(content):
+                yield content, caller
+        elif content is None:
             caller = message  # in the Responses shape a call is an item of its own
-        elif role != "system" and not (role == "user" and type(content) is str):
-            for text in _results_in(content, role == "user"):
-                if text.startswith((MANUAL_FIRST, UNTRUSTED)) and is_held(text):
-                    yield text, caller
-                    caller = None
+        elif role != "system":
+            yield from _our_parts(content, None if role == "user" else caller, caller)
 
 
 def read_entry(entry: object) -> Tool | None:
@@ -140,18 +150,17 @@ def _is_tool_result(part: Any) -> bool:
     return isinstance(part, dict) and (part.get("type") == "tool_result" or "toolResult" in part)
 
 
-def _results_in(content: Any, from_user: bool) -> list[str]:
-    if type(content) is str:
-        return [content]
-    texts = []
-    for part in content:
+def _our_parts(parts: Any, of_text: object, caller: object) -> Iterator[tuple[str, object]]:
+    for part in parts:
         if type(part) is not dict:
             continue
         if text := part.get("text"):
-            texts += [] if from_user else [text]
-        elif result := part.get("toolResult", part).get("content"):
-            texts += _results_in(result, False)
-    return texts
+            if of_text is None or is_held(text):
+                yield text, of_text
+        elif type(result := part.get("toolResult", part).get("content")) is list:
+            yield from _our_parts(result, caller, caller)
+        elif type(result) is str and result.startswith(_HELD_OPENINGS) and is_held(result):
+            yield result, caller
 
 
 def _append(request: Request, index: int, text: str) -> str | list[Any]:

@@ -54,7 +54,10 @@ class _OwnMessage:
 
 def deliver(state: TurnState, request: Request, session_id: str) -> Request:
     """The request with every missing note put back."""
-    placed, written = state.sessions.of(session_id).part(Placed), user_texts(request)
+    placed = state.sessions.of(session_id).part(Placed)
+    if not (placed.notes or state.briefing.note):
+        return request
+    written = user_texts(request)
     if state.speaker.kind != REVIEW:
         _place(state, placed, written)
         request = _without_strays(state, request, written)

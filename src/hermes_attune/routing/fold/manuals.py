@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...formats.calls import MANUAL_FIRST
 from ...formats.notes import NOTE
-from ...formats.requests import Request, compact, held_results, messages_of, user_texts
+from ...formats.requests import Request, compact, our_texts
 from ...formats.transcript import Transcript
 from ...text.note import wrap
 from ...text.safe import verbatim_safe
@@ -21,7 +21,6 @@ _FAILURE_WITHIN = 520
 _HEADING = re.compile(rf"{OPENING}(\S{{1,200}}), edition ([0-9a-f]{{8}})")
 HINT = "Tools that may fit this request, if you have them: "
 
-_IN_EVERY_NOTE = "attune"
 _RESULT_FRAME_CHARS = 100
 _NOTE_FRAME_CHARS = len(wrap([""]))
 
@@ -131,12 +130,14 @@ class Additions:
 def find_additions(request: Request) -> Additions:
     """Runs on every request."""
     found = Additions()
-    for _, text in user_texts(request):
-        if _IN_EVERY_NOTE in text:
+    counted = None
+    for text, caller in our_texts(request):
+        if caller is None:
             found.read_note(text)
-    for answer, caller in held_results(messages_of(request)):
-        found.read_held(answer)
-        found.held_chars += len(compact(caller)) if caller else 0
+            continue
+        found.read_held(text)
+        if caller and caller is not counted:
+            found.held_chars += len(compact(counted := caller))
     return found
 
 
