@@ -4,7 +4,7 @@
 
 The questions are model-written and model-labelled, in seven languages. Each goes through the whole
 engine, with a calendar in its language and a stand-in for Open-Meteo. Errors are listed for `dev`
-only: nothing may be tuned on `test`.
+only: the model is trained on it, and nothing may be tuned on `test`.
 """
 
 import argparse

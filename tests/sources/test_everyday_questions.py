@@ -55,6 +55,8 @@ def test_a_question_gets_its_event_alone_in_any_language(chat, title, messages):
         "check the weather API",
         "I feel a bit under the weather today",
         "who composed the rain song?",
+        "heute bin ich müde",
+        "сегодня я устал",
         "wie lange darf man nach dem Zahnarzt nichts essen",
     ],
 )
@@ -79,6 +81,31 @@ def test_a_follow_up_goes_on_from_the_question_before(chat):
     note = chat.say("and in Greenwich?")
     assert re.findall(r"in (\w+), England|(\d+) Mar: ", note) == [("Greenwich", ""), ("", "12")]
     assert "calendar" not in chat.say("and on Friday?")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "my headache is still there, worse than yesterday",
+        "my headache is still there",
+        "I'm exhausted today",
+        "hoy me duele la espalda",
+        "and yesterday?",
+    ],
+)
+def test_a_remark_after_a_weather_question_is_no_follow_up(chat, words):
+    assert "weather (data" in chat.say("do I need an umbrella tomorrow?")
+    assert "(data" not in chat.say(words)
+
+
+def test_a_remark_after_a_calendar_question_is_no_follow_up(chat):
+    assert titles(chat.say("what's on Thursday?")) == ["Therapy"]
+    assert "(data" not in chat.say("I'll rest tomorrow")
+
+
+def test_a_named_town_takes_the_place_of_home(chat):
+    note = chat.say("the weather in Greenwich tomorrow")
+    assert re.findall(r"in (\w+), England|(\d+) Mar: ", note) == [("Greenwich", ""), ("", "11")]
 
 
 def test_an_event_that_is_not_found_is_not_answered_with_the_others(chat):

@@ -13,6 +13,7 @@ from hermes_attune.sources.needs import BRIEF_CHARS
 from hermes_attune.text.files import UnreadableFile, read_text
 
 from ..routing import corpus as routing
+from ..signals.corpus import written_rows
 
 ROWS = Path(__file__).parent / "rows"
 DEVELOPMENT = Path(__file__).parents[2] / "benchmarks" / "data" / "everyday-dev.jsonl"
@@ -66,8 +67,20 @@ def borrowed(data: Path) -> Iterator[Row]:
         text = ends(each.text)
         if len(text) > BRIEF_CHARS:
             continue
-        doubts = ("sky", "forecast", "gear", "agenda", "plans")
         if each.source != "written" and each.toolsets == ("web",) and _WEATHER.search(text):
             yield Row(each.text, BORROWED, weather=True)
-        elif each.toolsets in _NEVER_NEED_ONE or not any(EVERYDAY.search(n, text) for n in doubts):
+        elif each.toolsets in _NEVER_NEED_ONE or not _in_doubt(text):
             yield Row(each.text, BORROWED)
+
+
+def remarks() -> Iterator[Row]:
+    """The detector's rows. People who say how their day is going are not asking about it."""
+    for row in written_rows("train"):
+        text = ends(row.text)
+        other = row.labels and row.labels.isdisjoint({"schedule", "weather"})
+        if other and len(text) <= BRIEF_CHARS and not _in_doubt(text):
+            yield Row(row.text, BORROWED)
+
+
+def _in_doubt(text: str) -> bool:
+    return any(EVERYDAY.search(n, text) for n in ("sky", "forecast", "gear", "agenda", "plans"))

@@ -74,7 +74,9 @@ class Examples:
 
 def run(data: Path) -> None:
     written = [*corpus.written()]
-    examples = Examples([*written, *corpus.development(), *corpus.borrowed(data)])
+    examples = Examples(
+        [*written, *corpus.development(), *corpus.borrowed(data), *corpus.remarks()]
+    )
     print(f"everyday: {len(written)} written rows of {len(examples.batches)}")
     for batch in sorted({row.batch for row in written}):
         chosen, needed = examples.held_out(batch), examples.needed[examples.batches == batch]

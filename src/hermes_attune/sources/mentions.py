@@ -70,4 +70,7 @@ def other_words(text: str) -> tuple[str, ...]:
 def _follows_up(text: str) -> bool:
     if len(text.encode("utf-8", "replace")) > FOLLOW_UP_BYTES:
         return False
-    return bool(EVERYDAY.search("follow up", text.lstrip("¿¡ ")) or DAYS.search("any day", text))
+    if EVERYDAY.search("follow up", text.replace("¿", "").lstrip("¡ ")):
+        return True
+    remark = EVERYDAY.search("first person", text) and not EVERYDAY.search("asking", text)
+    return bool(DAYS.search("any day", text) and not remark)

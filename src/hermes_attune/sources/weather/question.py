@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...text.keywords import fold, keywords
 from ..days import DAYS, Span, named_days
-from ..mentions import EVERYDAY, MAX_CHARS, ends, is_other_request
+from ..mentions import EVERYDAY, MAX_CHARS, ends, is_other_request, other_words
 from ..needs import needs
 
 _VETOES = ("other request", "climate", "idiom")
@@ -46,10 +46,19 @@ def read(thread: tuple[str, ...], now: datetime, fired: bool = False) -> Questio
         return None
     before = before or Question()
     town, days = _town(thread[-1][-MAX_CHARS:].lstrip("¿¡ ")), named_days(text, now, before.days)
-    if not (asks or town or days or EVERYDAY.search("soon", text) or EVERYDAY.search("sky", text)):
+    if not (asks or town or _goes_on(text, days, now)):
         return None
     tied = EVERYDAY.search("event", text) or EVERYDAY.search("during", text)
     return Question(town or before.town, days or before.days, bool(tied))
+
+
+def _goes_on(text: str, days: tuple[Span, ...], now: datetime) -> bool:
+    """As "and on Friday?" does. "My headache is worse today" names a day too."""
+    if len(other_words(text)) > bool(EVERYDAY.search("asking", text)):
+        return False
+    if days:
+        return days[-1].last >= now.date()
+    return any(EVERYDAY.search(name, text) for name in ("soon", "sky"))
 
 
 def _town(typed: str) -> Town | None:
