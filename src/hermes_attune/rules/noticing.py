@@ -42,6 +42,8 @@ class _Span:
     kind: str
     lead: str
     """What stands before it, in its sentence and in the heading of its list."""
+    context: int = 0
+    """How many of its first characters only tell what "it" is."""
 
 
 def statements_in(words: str) -> list[Statement]:
@@ -78,7 +80,8 @@ def _spans(text: str) -> list[tuple[Grammar, _Span]]:
                 if _refers_back(grammar, first := own[0], text):
                     whole = adjoins and first.start - start < 12 and end - previous[0] < 200
                     taken = last is not None and last.end > previous[0]
-                    own[0] = replace(first, start=previous[0] if whole and not taken else start)
+                    at = previous[0] if whole and not taken else start
+                    own[0] = replace(first, start=at, context=first.start - at)
                 spans += [(grammar, each) for each in own]
                 break
         if ":" in words and grammar_of("en")["heading"].match(text, start, end):
@@ -150,7 +153,8 @@ def _statement(grammar: Grammar, span: _Span, words: str, text: str) -> Statemen
     quote, own = words[span.start : span.end].strip(" ,;，、；*"), text[span.start : span.end]
     if len(quote) > MAX_QUOTE_CHARS:
         quote = re.sub(r"[,;，、；][^,;，、；]*$|\s\S*$", "", quote[:MAX_QUOTE_CHARS])
-    scope = _marked(grammar, own) or _marked(grammar, " ".join(grammar["when"].findall(span.lead)))
+    times = " ".join(grammar["when"].findall(span.lead + own[: span.context]))
+    scope = _marked(grammar, own[span.context :]) or _marked(grammar, times)
     if not quote or (span.kind == "order" and scope in (None, "turn")):
         return None
     is_unmarked_choice = span.kind == "choice" and scope in (None, "turn")
