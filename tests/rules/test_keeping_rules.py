@@ -269,6 +269,14 @@ def test_a_complaint_gets_the_rule_that_was_broken(chat):
     assert "migrations" not in note
 
 
+def test_the_only_rule_is_not_quoted_for_a_complaint_about_something_else(chat):
+    chat.say("never use emojis")
+    assert "emojis" in chat.say("You ignored my instructions again.").note
+    briefing = chat.say("I told you the invoice goes to the landlord. You ignored me.")
+    assert "ignored" in briefing.pushback
+    assert "emojis" not in briefing.note
+
+
 def test_the_library_reads_rules_from_a_history_that_it_never_saw(engine):
     said = ["never use npm", "no code yet", "don't touch vendor/", "you can use npm again"]
     history = [each for text in said for each in ({"role": "user", "content": text}, OK)]

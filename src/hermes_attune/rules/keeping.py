@@ -92,6 +92,11 @@ def shared_words(words: str, rules: Iterable[Rule]) -> dict[Rule, int]:
     return {each: len(subject & _subject(each.quote)) for each in rules}
 
 
+def names_nothing(words: str) -> bool:
+    """One stray word, as in "why don't you listen", is no subject."""
+    return len(_subject.__wrapped__(words[:_COMPARED_CHARS])) < 2
+
+
 @lru_cache(maxsize=512)
 def _subject(words: str) -> frozenset[str]:
     return frozenset(keywords(words)) - _framing()

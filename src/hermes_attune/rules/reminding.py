@@ -9,7 +9,7 @@ from ..text.note import wrap
 from ..text.safe import exact
 from . import wording
 from .active import ActiveRules
-from .keeping import shared_words
+from .keeping import names_nothing, shared_words
 from .mid_turn import RuleReminder
 from .rule import MAX_QUOTE_CHARS, Rule
 
@@ -64,4 +64,5 @@ def in_question(context: TurnContext, active: ActiveRules) -> Rule | None:
                 return rules[quote]
     shared = shared_words(active.words, rules.values())
     best = max(reversed(shared), key=shared.__getitem__, default=None)
-    return best if best and (shared[best] or len(active.rules) == 1) else None
+    only = len(active.rules) == 1 and names_nothing(active.words)
+    return best if best and (shared[best] or only) else None
