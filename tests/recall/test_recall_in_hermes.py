@@ -34,6 +34,19 @@ def test_a_new_conversation_learns_what_failed_and_how_the_last_one_ended(hermes
     assert "nightly clean-up" in hermes.last_note
 
 
+def test_recall_does_not_repeat_the_record_of_failed_attempts(hermes):
+    trouble = "the checkout basket throws a timeout for gift vouchers"
+    attempt(hermes, trouble, "basket")
+    attempt(hermes, "still not working", "voucher")
+    hermes.set(context_sources={"recall": True, "unasked_wait_s": 5})
+    hermes.say(f"still broken: {trouble}", session=hermes.session + "b")
+    assert "Already tried" in hermes.last_note
+    assert "recall (data" not in hermes.last_note
+    hermes.set(context_sources={"attempts": False})
+    hermes.say(f"still broken: {trouble}", session=hermes.session + "c")
+    assert "recall (data" in hermes.last_note
+
+
 @pytest.mark.parametrize("in_place", [True, False])
 def test_compaction_within_a_turn_brings_the_record_and_the_prefix_holds(hermes, in_place):
     compression = {"in_place": in_place, "protect_last_n": 4, "protect_first_n": 1}

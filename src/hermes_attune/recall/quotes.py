@@ -16,6 +16,7 @@ from ..text.safe import exact_in_quotes
 from .answers import Answer, follow, standing
 from .ranking import PASSAGE_CHARS, Query
 from .reading import OutcomeOf, date_of, masked, says, subject, verdict
+from .reminder import AttemptReminder
 
 RESERVED_CHARS = 760
 """Of the budget, for the rest of the note."""
@@ -45,6 +46,9 @@ class Quotes:
         if kind:
             ranked.sort(key=lambda each: (-standing(each[0], kind), -each[0].given.at))
             ranked = [each for each in ranked[:1] if standing(each[0], kind) >= 0]
+        if kind == "unasked" and self._context.state.part(AttemptReminder).has_record:
+            # What failed is told by that record.
+            ranked = [each for each in ranked if each[0].outcome == "confirmed"]
         if ranked and kind == "decision":
             ranked = self._revised(*ranked[0]) or ranked
         return list(dict.fromkeys(self._line(*each, query, kind) for each in ranked[:2]))

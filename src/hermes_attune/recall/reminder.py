@@ -26,6 +26,10 @@ class AttemptReminder:
         self._state, self._opening, self._messages = state, "", 0
         self._lines: dict[str, list[str]] = {}
 
+    @property
+    def has_record(self) -> bool:
+        return bool(self._lines)
+
     def start(
         self, context: TurnContext, outcome_of: Callable[[Exchange, str], str]
     ) -> Contribution | None:
