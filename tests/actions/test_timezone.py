@@ -88,7 +88,7 @@ def test_another_town_is_found_by_the_geocoder(profile, written, name):
         ("Córdoba", "Europe/Madrid or America/Mexico_City or America/Argentina/Cordoba"),
         ("Trujillo", "America/Lima or America/Caracas"),
         ("Brasil", "America/Sao_Paulo or America/Manaus"),
-        ("Australia", "Australia/Perth"),
+        ("Australia", "Give Australia/Sydney or Australia/Brisbane or Australia/Adelaide"),
         ("Estados Unidos", "America/New_York or America/Chicago"),
         ("Nowhereatall", "no such zone"),
         ("Outage", "could not be looked up"),
