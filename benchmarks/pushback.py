@@ -2,20 +2,19 @@
 
     python -m benchmarks.pushback [--data FOLDER]
 
-The shipped model has seen every real conversation, so with the data folder a model is trained
-again without the held-out sources, and scored on those. That needs the `train` extra.
+The shipped model has seen every real conversation, so with the data folder each source is scored by
+a model, thresholds included, that is trained without it. That needs the `train` extra.
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from hermes_attune import Attune, Turn
+from hermes_attune import Attune, Briefing, Turn
 from hermes_attune.core.labels import PUSHBACK
 from hermes_attune.signals import pushback
 from hermes_attune.signals.accuracy import Tally
-from training.signals.corpus import records
 from training.signals.pushback import corpus
 from training.signals.pushback.corpus import Case
 
@@ -26,16 +25,23 @@ WRITTEN = Path(__file__).parent / "data" / "pushback-test.jsonl"
 ONLY_NUDGES = {"context_sources": {"time": False}, "rules": {"enabled": False}}
 
 
-def score(title: str, cases: Sequence[Case], histories: Sequence[list[dict]]) -> None:
-    attune, kinds, nudged, pushed = Attune(settings=ONLY_NUDGES), Tally(), Tally(), Tally()
+def briefed(
+    cases: Sequence[Case], histories: Iterable[list[dict]]
+) -> Iterator[tuple[Case, Briefing]]:
+    attune = Attune(settings=ONLY_NUDGES)
     for number, (case, history) in enumerate(zip(cases, histories, strict=True)):
-        briefing = attune.prepare(Turn(case.text, history=history, sender_id=str(number)))
+        yield case, attune.prepare(Turn(case.text, history=history, sender_id=str(number)))
+
+
+def score(title: str, results: Sequence[tuple[Case, Briefing]]) -> None:
+    kinds, nudged, pushed = Tally(), Tally(), Tally()
+    for case, briefing in results:
         fired = {*briefing.pushback, *briefing.signals}
         kinds.add(case.labels, fired, {*KINDS} - case.unsure)
         if not case.labels and not case.unsure:
             nudged.calm["For this message only" in briefing.note] += 1
             pushed.calm[bool(briefing.pushback)] += 1
-    print(f"\n{title}: {len(cases)} turns")
+    print(f"\n{title}: {len(results)} turns")
     for kind in KINDS:
         if (counts := kinds.by_label[kind]).positives:
             shares = f"precision {counts.precision or 0:.2f}, recall {counts.recall:.2f}"
@@ -48,12 +54,17 @@ def real(data: Path) -> None:
     from training.signals.pushback.fit import train
 
     cases = list(corpus.conversations(data))
-    held_out = [case for case in cases if case.source in corpus.HELD_OUT]
-    model = train(data, [case for case in cases if case.source not in corpus.HELD_OUT])
-    with patch.object(pushback, "shipped", lambda: model):
-        score("Held-out sources", held_out, [case.history for case in held_out])
-        score("Without tool calls", held_out, [case.without_calls for case in held_out])
-        score("Without history", held_out, [[]] * len(held_out))
+    with_calls, text_only, alone = [], [], []
+    for source in sorted({case.source for case in cases}):
+        left_out = [case for case in cases if case.source == source]
+        model = train(data, [case for case in cases if case.source != source])
+        with patch.object(pushback, "shipped", return_value=model):
+            with_calls += briefed(left_out, (case.history for case in left_out))
+            text_only += briefed(left_out, (case.without_calls for case in left_out))
+            alone += briefed(left_out, ([] for _ in left_out))
+    score("Real turns, each source left out in turn", with_calls)
+    score("Without tool calls", text_only)
+    score("Without history", alone)
 
 
 def main() -> None:
@@ -61,13 +72,11 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="the folder that holds conversations/")
     if data := parser.parse_args().data:
         real(data)
-    cases = [
-        Case(row["text"], row["history"], frozenset(row["labels"]), frozenset(), "", row["lang"])
-        for row in records(WRITTEN)
-    ]
-    score("Written cases", cases, [case.history for case in cases])
-    others = [case for case in cases if case.lang != "en"]
-    score("Of those, not in English", others, [case.history for case in others])
+    cases = list(corpus.written_cases(WRITTEN))
+    results = list(briefed(cases, (case.history for case in cases)))
+    score("Written cases", results)
+    score("Of those, not in English", [each for each in results if each[0].lang != "en"])
+    score("Without tool calls", list(briefed(cases, (case.without_calls for case in cases))))
 
 
 if __name__ == "__main__":

@@ -143,11 +143,40 @@ def test_no_other_nudge_goes_with_a_stop():
         assert line.endswith(NUDGES["stop"])
 
 
-def test_a_long_message_gets_no_nudge_to_explore():
+def test_a_long_message_gets_no_nudge_to_teach():
+    lesson = "I'm a beginner, teach me how this works."
+    long = brief(f"{lesson} " + "The shop sells tea and cups in three towns. " * 5)
+    assert NUDGES["learning"] in brief(lesson).note
+    assert "learning" in long.signals and not long.note
+
+
+def test_exploration_is_reported_but_steers_only_in_ones_own_words():
     ideas = "brainstorm some ideas with me, what are the options?"
-    long = brief(f"{ideas} " + "The shop sells tea and cups in three towns. " * 5)
-    assert NUDGES["exploration"] in brief(ideas).note
-    assert "exploration" in long.signals and not long.note
+    assert "exploration" in brief(ideas).signals and not brief(ideas).note
+    own = {"custom": {"exploration": {"nudge": "Give five."}}}
+    assert ": Give five.\n" in brief(ideas, signals=own).note
+    assert NUDGES["exploration"] in build_nudge_prefix(ideas)
+
+
+def test_a_faint_state_is_reported_but_gets_no_nudge():
+    briefing = brief("it worked")
+    assert "celebration" in briefing.signals and not briefing.note
+    assert list(briefing.dropped.values()) == ["too faint to steer by"]
+    assert NUDGES["celebration"] in build_nudge_prefix("it worked")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["now it only has the header row", "the file is zero bytes", "теперь файл не открывается"],
+)
+def test_a_bare_symptom_counts_after_a_fix_and_not_after_talk(text):
+    assert list(brief(text, CLAIMED).pushback) == ["persists"]
+    assert not brief(text, CHATTED).pushback
+
+
+def test_advice_on_a_fault_is_an_attempt_though_it_claims_nothing():
+    advised = exchange("why does my laptop not charge?", "Hold the power key for a minute.", [])
+    assert "persists" in brief("did that, the light stays off", advised).pushback
 
 
 def test_only_the_persons_words_are_quoted_as_cues():
@@ -173,6 +202,8 @@ def test_a_kind_can_be_turned_off_or_reworded():
         ("still empty", "failed"),
         (TRACEBACK, "failed"),
         ("yes that did it", "confirmed"),
+        ("that did it, all green", "confirmed"),
+        ("12 passed, 0 failed", "confirmed"),
         ("it's not empty anymore", "confirmed"),
         ("可以了", "confirmed"),
         ("ok", "unknown"),

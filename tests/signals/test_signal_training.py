@@ -40,7 +40,8 @@ def test_the_push_back_rows_and_phrases_are_well_formed():
     from hermes_attune.signals.pushback import LANES
     from training.signals.pushback import corpus
 
-    assert {(row.lang, lane) for row in corpus.written() for lane in row.labels} == {
+    rows = [*corpus.written(), *corpus.from_dialogues()]
+    assert {(row.lang, lane) for row in rows for lane in row.labels} == {
         (lang, lane) for lang in LANGUAGES for lane in LANES[:-1]
     }
     for path in (corpus.HERE / "lexicon").glob("*.txt"):

@@ -75,7 +75,7 @@ def test_a_note_with_only_the_time_is_short_and_orders_nothing(text):
 
 
 def test_only_nudges_are_marked_as_passing():
-    _, *lines, _ = Attune().prepare(Turn(ANGRY)).note.split("\n")
+    _, *lines, _ = Attune().prepare(Turn(f"{ANGRY}. I'm exhausted")).note.split("\n")
     passing = [line.startswith("For this message only") for line in lines]
     assert passing == [True, True, False] and "Local time" in lines[-1]
 

@@ -11,7 +11,6 @@ from .word_lists import entries
 _READ_CHARS = 800
 """Of each end of a text: tools and agents put their verdict first or last."""
 _LEAST_PASTED_CHARS = 20
-_ENOUGH_SHARED = 0.4
 _ONLY_LOOKS = re.compile(r"read|search|view|list|extract|grep|glob|find|fetch|todo|clarify|memory")
 _UNSPACED_PAIR = re.compile(r"(?=([\u30a0-\u30ff\u3400-\u9fff]{2}))")
 
@@ -37,29 +36,30 @@ def claimed_fix(attempt: Exchange) -> bool:
     return any(claim in reply for claim in entries("fixes"))
 
 
+def was_talk(attempt: Exchange) -> bool:
+    """It answered a question or a greeting, where an order would have been carried out."""
+    request = _ends(attempt.typed)
+    return request.startswith(entries("talk")) or request.endswith(("?", "？"))
+
+
 def pastes_mostly(typed: str, words: str) -> bool:
     """The message is output or code, with next to no prose."""
     return len(words) < _LEAST_PASTED_CHARS <= len(typed) - len(words)
 
 
-def pastes_error(typed: str, words: str) -> bool:
-    """`words` is the person's prose, so an error that it lacks was pasted."""
-    if len(typed) - len(words) < _LEAST_PASTED_CHARS and (words or not typed):
-        return False
-    whole, own = _ends(typed), _ends(words)
-    return any(whole.count(each) > own.count(each) for each in entries("errors"))
+def errors_in(typed: str, words: str) -> tuple[bool, bool]:
+    """Whether an error is named, and whether one was pasted: the prose, `words`, lacks it."""
+    whole = _ends(typed).replace(" 0 failed", "")
+    named = [each for each in entries("errors") if each in whole]
+    if not named or (words and len(typed) - len(words) < _LEAST_PASTED_CHARS):
+        return bool(named), False
+    own = _ends(words)
+    return True, any(whole.count(each) > own.count(each) for each in named)
 
 
 def asks_again(words: str, attempt: Exchange) -> bool:
     """The last question once more, as when someone waits for a thing to happen."""
     return words.endswith(("?", "？")) and _terms(words) == _terms(attempt.typed)
-
-
-def shared_terms(typed: str, attempt: Exchange) -> float:
-    """The share of a message's longer words that the attempt has too. A few words prove little."""
-    terms = _terms(typed)
-    shared = terms & (_terms(attempt.typed) | _terms(attempt.reply))
-    return min(len(shared) / (len(terms) + 3), _ENOUGH_SHARED)
 
 
 def _terms(text: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Which of the states that fired get a nudge."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 MAX_NUDGES = 2
 # What it costs to ignore a state, dearest first. A user's own states come before all of these.
@@ -21,7 +21,6 @@ _RANK = (
 )
 _WANT_LESS = ("urgency", "overwhelm", "fatigue", "deep_work")
 _WANT_MORE = ("learning", "exploration")
-_MERELY_NICE = (*_WANT_MORE, "celebration")
 _CONFLICTS = {
     *(frozenset((less, more)) for less in _WANT_LESS for more in _WANT_MORE),
     *(frozenset((each, "celebration")) for each in ("frustration", "persists", "ignored")),
@@ -32,7 +31,7 @@ _CONFLICTS = {
 
 
 def choose(
-    states: Collection[str], *, spelled_out: bool = False
+    states: Collection[str], withheld: Mapping[str, str] = {}
 ) -> tuple[list[str], dict[str, str]]:
     """The states to nudge for, in order, and the others with the reason."""
     if "stop" in states:  # every other nudge, a user's own included, may urge work
@@ -41,8 +40,8 @@ def choose(
     passed_over: dict[str, str] = {}
     for state in sorted(states, key=lambda state: _RANK.index(state) if state in _RANK else -1):
         rival = next((each for each in chosen if frozenset((each, state)) in _CONFLICTS), None)
-        if spelled_out and state in _MERELY_NICE:
-            passed_over[state] = "the message says for itself what it wants"
+        if state in withheld:
+            passed_over[state] = withheld[state]
         elif rival:
             passed_over[state] = f"conflicts with {rival}"
         elif len(chosen) == MAX_NUDGES:

@@ -27,9 +27,11 @@ def _weight_by_word(model: LinearModel, lane: int, words: list[str]) -> list[flo
     known = model.weights
     for start, first in enumerate(stems):
         weights[start] += model.weight(first, lane)
-        for end in range(start + 2, min(start + 4, len(stems)) + 1):
-            if (run := stems[start:end]) in known and (weight := model.weight(run, lane)):
-                for at in range(start, end):
+    for length in (2, 3, 4):
+        runs = zip(*[stems[skip:] for skip in range(length)], strict=False)
+        for start, run in enumerate(runs):
+            if run in known and (weight := model.weight(run, lane)):
+                for at in range(start, start + length):
                     weights[at] += weight
     return weights[1:-1]
 

@@ -1,9 +1,9 @@
 """From a message's states and push-back to its nudges."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..core.briefing import Contribution, Item, Priority
-from ..core.labels import PUSHBACK
+from ..core.labels import PUSHBACK, STATES
 from ..core.signals import Signals
 from ..formats.transcript import Exchange
 from ..services.context import TurnContext
@@ -20,6 +20,9 @@ from .pushback import failures_in_a_row, read_pushback
 MAX_CUE_CHARS = 40
 LONG_OPENING_CHARS, LONG_REPLY_CHARS = 200, 80
 """A longer message spells out what it wants, so the states that cost least get no nudge."""
+_MERELY_NICE = ("learning", "exploration", "celebration")
+STRONG_STATE = 0.85
+"""A capable model reads a mood for itself, so a nudge for one is not worth a doubtful guess."""
 
 
 def steer(context: TurnContext) -> Contribution:
@@ -41,7 +44,7 @@ def steer(context: TurnContext) -> Contribution:
     if settings.enabled and "all" not in settings.disabled:
         shown = {name: p for name, p in fired.items() if name not in settings.disabled}
         long = len(context.words) > (LONG_REPLY_CHARS if earlier else LONG_OPENING_CHARS)
-        chosen, passed_over = choose(shown, spelled_out=long)
+        chosen, passed_over = choose(shown, _withheld(shown, settings, long))
         passed_over |= dict.fromkeys(fired.keys() - shown, "turned off in signals.disabled")
         part.dropped = {NUDGE_PREFIX + name: why for name, why in sorted(passed_over.items())}
         part.items = [_nudge(name, settings, earlier) for name in chosen]
@@ -58,6 +61,20 @@ def steer(context: TurnContext) -> Contribution:
         evidence={name: facts for name, facts in evidence.items() if name in shown},
     )
     return part
+
+
+def _withheld(fired: Mapping[str, float], settings: SignalSettings, long: bool) -> dict[str, str]:
+    """The states that are reported but get no nudge, each with the reason."""
+    reasons = {}
+    for state, score in fired.items():
+        own = settings.custom.get(state)
+        if state == "exploration" and not (own and own.nudge):  # each wording lost the blind trial
+            reasons[state] = "no nudge unless signals.custom words one"
+        elif long and state in _MERELY_NICE:
+            reasons[state] = "the message says for itself what it wants"
+        elif state in STATES and score < STRONG_STATE:
+            reasons[state] = "too faint to steer by"
+    return reasons
 
 
 def _nudge(name: str, settings: SignalSettings, earlier: Sequence[Exchange]) -> Item:

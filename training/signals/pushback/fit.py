@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from random import Random
 
@@ -12,7 +12,14 @@ from sklearn.linear_model import LogisticRegression
 
 from hermes_attune.formats.transcript import Transcript
 from hermes_attune.signals.features import passages_of
-from hermes_attune.signals.pushback import AFTER_ATTEMPT, LANES, WEIGHTS, facts_of, score_words
+from hermes_attune.signals.pushback import (
+    AFTER_ATTEMPT,
+    LANES,
+    WEIGHTS,
+    facts_of,
+    margins,
+    score_words,
+)
 from hermes_attune.text.linear import LinearModel
 from hermes_attune.text.own_words import own_words
 
@@ -23,29 +30,45 @@ from ..fit import FOLDS, Design, Fit, calibrated_fits, fold_of, model_of
 from . import corpus
 from .corpus import Case
 
-IMPORTANCE = {"pushback": 1.5, "conversation": 1.0, "calm": 0.15}
-CLASS_SCALE, COST = 6.0, 0.08
+IMPORTANCE = {"pushback": 1.5, "dialogue": 1.5, "conversation": 2.0, "calm": 0.15}
+CLASS_SCALE, COST = 4.0, 0.18
 """With few real turns, weight that is learned on classes carries over best to other people."""
 MAX_FEATURES = 21_800
 """A dict doubles its table at 21,846 entries."""
-THRESHOLDS = {"persists": 0.0, "ignored": -2.6, "stop": -0.5, "confirmed": -0.5, AFTER_ATTEMPT: 0.1}
-"""In logits. Chosen by cross-validation, so that under 4% of calm turns get any nudge."""
+THRESHOLDS = {"persists": 0.0, "stop": -0.5, "confirmed": -0.5}
+"""In logits."""
+CALM_SHARES = {AFTER_ATTEMPT: 0.028, "ignored": 0.005}
+"""These thresholds are set so that this share of calm real turns fires, by cross-validation."""
 CLEAR = {"persists": 1, "~objecting": 1} | dict.fromkeys(
     ("~still_fine", "~world", "~agree", "~gone", "~asking_back", "~new"), -3
 )
-PAIRED_WEIGHT = 0.3
+REAL_WEIGHT, DIALOGUE_WEIGHT, PAIRED_WEIGHT = 1.0, 0.35, 0.1
 
 
 def train(data: Path, cases: Sequence[Case]) -> LinearModel:
     *without_fold, model = word_models(data, cases)
-    # The second model learns from scores of messages that the first had not seen.
-    unseen = [(case, without_fold[fold]) for case, fold in second_stage_cases(cases)]
-    model.extra = {**THRESHOLDS, **fact_weights(unseen)}
+    # The second model and the thresholds learn from scores of messages that the first had not seen.
+    real = _with_folds(cases, corpus.from_conversations(cases))
+    groups = (
+        (real, REAL_WEIGHT),
+        (_with_folds(corpus.dialogues(), corpus.from_dialogues()), DIALOGUE_WEIGHT),
+        (paired_cases(), PAIRED_WEIGHT),
+    )
+    unseen = [(case, without_fold[fold], weight) for each, weight in groups for case, fold in each]
+    model.extra = {**THRESHOLDS, **dict.fromkeys(CALM_SHARES, 0), **fact_weights(unseen)}
+    calm = [(case, without_fold[fold]) for case, fold in real if not case.labels | case.unsure]
+    model.extra |= thresholds(model, calm)
     return model
+
+
+def _with_folds(cases: Iterable[Case], rows: Iterable[Row]) -> list[tuple[Case, int]]:
+    pairs = zip(cases, rows, strict=True)
+    return [(case, fold_of(row)) for case, row in pairs if case.lang in LANGUAGES]
 
 
 def word_models(data: Path, cases: Sequence[Case]) -> list[LinearModel]:
     rows = [*corpus.written(), *corpus.from_conversations(cases), *corpus.from_states(data, cases)]
+    rows += corpus.from_dialogues()
     rows = [row for row in rows if row.lang in LANGUAGES]
     design = Design.of(rows, corpus.HERE / "lexicon", CLASS_SCALE, COST)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -65,25 +88,15 @@ def _clear_phrases(design: Design) -> Fit:
     return weights, 0.0
 
 
-def second_stage_cases(cases: Sequence[Case]) -> list[tuple[Case, int]]:
-    """Real turns, and written messages after written exchanges; each with its fold."""
-    folds = [
-        (case, fold_of(row))
-        for case, row in zip(cases, corpus.from_conversations(cases), strict=True)
-    ]
-    exchanges, generator = list(records(corpus.HERE / "exchanges.jsonl")), Random(0)
+def paired_cases() -> list[tuple[Case, int]]:
+    """Written messages, each after a written exchange drawn by chance, and with its fold."""
+    exchanges, generator, pairs = list(records(corpus.HERE / "exchanges.jsonl")), Random(0), []
     for row in corpus.written():
         before = generator.choice(exchanges)
         if (labels := _labels_after(row, before["attempt"])) is not None:
             history = corpus.exchange(before["user"], before["reply"], before["actions"])
-            folds.append(
-                (Case(row.text, history, labels, frozenset(), "paired", row.lang), fold_of(row))
-            )
-    return [
-        (case, fold % FOLDS)
-        for case, fold in folds
-        if "persists" not in case.unsure and case.lang in LANGUAGES
-    ]
+            pairs.append((Case(row.text, history, labels, frozenset(), "", row.lang), fold_of(row)))
+    return pairs
 
 
 def _labels_after(row: Row, attempt: bool) -> frozenset[str] | None:
@@ -92,21 +105,34 @@ def _labels_after(row: Row, attempt: bool) -> frozenset[str] | None:
     return None if depends else row.labels
 
 
-def fact_weights(unseen: Sequence[tuple[Case, LinearModel]]) -> dict[str, float]:
+def _read(case: Case, history: list[dict], model: LinearModel) -> tuple[dict, dict[str, float]]:
+    words = own_words(case.text)
+    scores = score_words(model, passages_of(words))
+    return scores, facts_of(model, scores, case.text, words, Transcript(history))
+
+
+def fact_weights(unseen: Sequence[tuple[Case, LinearModel, float]]) -> dict[str, float]:
     """Each case counts with its tool calls and without, as callers give histories both ways."""
     x, y, importance = [], [], []
-    for case, model in unseen:
-        words = own_words(case.text)
-        scores = score_words(model, passages_of(words))
+    for case, model, weight in unseen:
         for history in (case.history, case.without_calls):
-            if facts := facts_of(scores, case.text, words, Transcript(history)):
+            if "persists" not in case.unsure and (facts := _read(case, history, model)[1]):
                 x.append(facts)
                 y.append("persists" in case.labels)
-                importance.append(PAIRED_WEIGHT if case.source == "paired" else 1)
+                importance.append(weight)
     fitted = LogisticRegression(C=1, fit_intercept=False, max_iter=500)
     fitted.fit(np.array([list(facts.values()) for facts in x], float), y, sample_weight=importance)
     weights = zip(x[0], fitted.coef_[0], strict=True)
     return {f"{AFTER_ATTEMPT}: {name}": round(float(weight), 3) for name, weight in weights}
+
+
+def thresholds(model: LinearModel, calm: Sequence[tuple[Case, LinearModel]]) -> dict[str, float]:
+    over = [margins(model, *_read(case, case.history, unseen)) for case, unseen in calm]
+    kinds = {AFTER_ATTEMPT: "persists", "ignored": "ignored"}
+    return {
+        name: round(float(np.quantile([each[kinds[name]] for each in over], 1 - share)), 2)
+        for name, share in CALM_SHARES.items()
+    }
 
 
 def run(data: Path) -> None:
