@@ -106,6 +106,8 @@ def test_odd_history_is_no_trouble():
         "add an error message when there are no rows",
         "what was wrong with the date check?",
         "stop the staging server",
+        "stop sending me those alerts",
+        "never email my landlord without asking me",
         "can you also remove the totals row",
     ],
 )
@@ -172,6 +174,10 @@ def test_a_faint_state_is_reported_but_gets_no_nudge():
 def test_a_bare_symptom_counts_after_a_fix_and_not_after_talk(text):
     assert list(brief(text, CLAIMED).pushback) == ["persists"]
     assert not brief(text, CHATTED).pushback
+
+
+def test_trouble_in_life_is_no_failed_attempt():
+    assert not brief("my headache is still there, worse than yesterday", CHATTED).pushback
 
 
 def test_advice_on_a_fault_is_an_attempt_though_it_claims_nothing():

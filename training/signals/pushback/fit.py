@@ -37,7 +37,7 @@ MAX_FEATURES = 21_800
 """A dict doubles its table at 21,846 entries."""
 THRESHOLDS = {"persists": 0.0, "stop": -0.5, "confirmed": -0.5}
 """In logits."""
-CALM_SHARES = {AFTER_ATTEMPT: 0.028, "ignored": 0.005}
+CALM_SHARES = {AFTER_ATTEMPT: 0.018, "ignored": 0.003}
 """These thresholds are set so that this share of calm real turns fires, by cross-validation."""
 CLEAR = {"persists": 1, "~objecting": 1} | dict.fromkeys(
     ("~still_fine", "~world", "~agree", "~gone", "~asking_back", "~new"), -3
