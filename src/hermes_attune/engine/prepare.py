@@ -88,7 +88,9 @@ class Engine:
         speaker = identify(turn, self.profile.settings().owners, kind)
         return TurnState(self.profile, self.sessions, replace(turn, history=()), speaker)
 
-    def start(self, turn: Turn, kind: str = "", *, live: bool = True) -> TurnState:
+    def start(
+        self, turn: Turn, kind: str = "", *, live: bool = True, wants_route: bool = True
+    ) -> TurnState:
         """Run the steps. The result is in the state's `briefing`."""
         run, state = _Run(), self.unprepared(turn, kind)
         speaker = state.speaker
@@ -97,7 +99,8 @@ class Engine:
             state.briefing = Briefing(dropped={"everything": "the host wrote this turn"})
             return state
         transcript, deadline = Transcript(turn.history), run.started + DEADLINE_S
-        context = TurnContext(state, turn, typed, own_words(typed), transcript, deadline, live)
+        words = own_words(typed)
+        context = TurnContext(state, turn, typed, words, transcript, deadline, live, wants_route)
         if is_muted(context.store, speaker):
             run.total.dropped["everything"] = "muted in this chat"
         else:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..core.briefing import Contribution
 from ..core.speaker import PERSON, SUBAGENT
 from ..recall.reminder import AttemptReminder
+from ..routing.fold.turn_router import TurnRouter
 from ..services.context import TurnContext
 from ..settings.sources import STEP_SOURCES
 from ..signals.pushback import outcome_of
@@ -100,8 +101,15 @@ def _commands(context: TurnContext, _: Sources) -> Contribution | None:
 
 
 def _routing(context: TurnContext, _: Sources) -> Contribution | None:
-    if context.settings.routing.mode == "off":
+    mode = context.settings.routing.mode
+    if mode == "observe" and not context.wants_route:
+        # It adds nothing to the note, and a turn that calls no tool never needs the prediction.
+        context.state.part(TurnRouter).predict = lambda: _advise(context).route or {}
         return None
+    return None if mode == "off" else _advise(context)
+
+
+def _advise(context: TurnContext) -> Contribution:
     from ..routing.advice import advise
 
     return advise(context)

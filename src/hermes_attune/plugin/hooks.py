@@ -52,7 +52,7 @@ class Hooks:
             state = engine.unprepared(turn, kind)
             state.briefing = Briefing(note=_COMMAND_NOT_RUN)
         else:
-            state = engine.start(turn, kind)
+            state = engine.start(turn, kind, wants_route=False)
         self._keep(state, hook)
         note = state.briefing.note
         if kind != REVIEW:  # a fork carries its parent's session id

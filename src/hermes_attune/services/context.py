@@ -27,6 +27,8 @@ class TurnContext:
     """On the monotonic clock."""
     live: bool = True
     """False in a dry run: call no model, search or remote source."""
+    wants_route: bool = True
+    """False if nobody reads the briefing's route."""
     signals: Signals = field(default_factory=Signals)
 
     @property

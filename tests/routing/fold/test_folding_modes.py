@@ -7,10 +7,9 @@ from folding_kit import FOLD, TODO, distinct_lists, folded, middleware, names, p
 
 from hermes_attune.formats.calls import is_held
 from hermes_attune.formats.requests import compact
-from hermes_attune.routing.cost import ledger
+from hermes_attune.routing.cost import ledger, records
 from hermes_attune.routing.fold.manuals import HINT
 from hermes_attune.routing.fold.toolbox import CORE
-from hermes_attune.store import journal
 
 REMINDER = "remind me every morning at 8 to take my pills"
 
@@ -36,7 +35,11 @@ def test_observe_changes_no_byte_and_records_the_turn(hermes):
     assert (summary.usage.requests, summary.usage.input_tokens) == (2, counted)
     assert summary.misses == (ledger.Misses("todo", turns=1, missed=1, held=0),)
     assert summary.saving.net_tokens == 0
-    assert journal.page(store, 1)[0].details["route"]["category"] == "file"
+
+    hermes.script([("read_file", {"path": "notes.txt"})])
+    request_in(hermes, "read notes.txt", mode="observe")
+    _, call = records.calls(store)[-1]
+    assert (call.toolset, call.judged, call.predicted) == ("file", True, True)
 
 
 def test_hint_names_a_listed_tool_once_and_leaves_the_list_alone(hermes):

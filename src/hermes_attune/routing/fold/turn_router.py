@@ -1,8 +1,9 @@
 """One turn's requests and tool calls: folded, held and recorded."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from ...core.calls import Hold, ToolCall
@@ -27,7 +28,7 @@ class TurnRouter:
     def __init__(self, state: TurnState) -> None:
         self._state, self._store, self._settings = state, state.profile.store, state.settings
         self._origin = Origin(state.turn.session_id, state.turn.turn_id, state.speaker)
-        self._route = state.briefing.route
+        self.predict: Callable[[], Mapping[str, Any]] = lambda: state.briefing.route
         self._gate = Gate()
         self._lock = threading.Lock()
         self._toolbox: Toolbox | None = None
@@ -101,6 +102,10 @@ class TurnRouter:
     def after_call(self, call: ToolCall) -> None:
         if self._settings.routing.mode != "off" and call.status != "held":
             self._record_call(call.name, held=False)
+
+    @cached_property
+    def _route(self) -> Mapping[str, Any]:
+        return self.predict()
 
     def _adopt(self, toolbox: Toolbox, session_id: str, request: Request) -> None:
         self._origin = replace(self._origin, session_id=session_id)
