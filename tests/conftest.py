@@ -1,4 +1,6 @@
 import json
+import os
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +18,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Some of Hermes' modules fill its home when they are imported, which is before any fixture runs.
+_home_while_collecting = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+os.environ["HERMES_HOME"] = _home_while_collecting.name
 
 
 def pytest_collection_modifyitems(config, items):

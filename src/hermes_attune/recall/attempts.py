@@ -76,7 +76,8 @@ def _conversations(context: TurnContext) -> Iterator[list[Exchange]]:
     own = (*lineage_of(home, turn.session_id).ancestors, turn.session_id)
     limit_s = context.settings.context_sources.asked_wait_s
     with open_archive(home / "state.db", turn, speaker, limit_s) as archive:
-        here = place_of(turn.cwd) if speaker.private else ""
+        # A dry run is judged on what it is given, not on the conversations held in this folder.
+        here = place_of(turn.cwd) if speaker.private and context.live else ""
         recent = archive.conversations(since, 200) if here else []
         others = [[name] for name, at in recent if name not in own and place_of(at) == here]
         for sessions in (*reversed(others[:MAX_CONVERSATIONS]), own):
