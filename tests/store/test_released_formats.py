@@ -21,9 +21,11 @@ from hermes_attune.services.zones import zone_of
 from hermes_attune.signals.feedback import marked_wrong
 from hermes_attune.store import Store, journal
 from hermes_attune.store.mutes import all_muted
+from hermes_attune.store.schema import MIGRATIONS
 
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "store-v1.db"
 SOON_AFTER = 1_798_189_100
+SCHEMA = "SELECT name, sql FROM sqlite_master"
 OWNER = Speaker("telegram:1", "telegram:1", owner=True, direct=True, shared=False)
 
 
@@ -70,3 +72,15 @@ def test_version_1_takes_new_turns(profile):
     assert local.dropped == owners.dropped == {}
     assert "Disk / is 91% full" in owners.note
     assert len(journal.since(profile.store, 0)) == 10
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_each_format_opens_with_the_tables_and_indexes_of_a_new_store(version, tmp_path):
+    def schema_of(path):
+        return sorted(tuple(row) for row in Store(path).read(SCHEMA))
+
+    old = Path(shutil.copy(FIXTURE.with_name(f"store-v{version}.db"), tmp_path / "old.db"))
+    new = tmp_path / "new.db"
+    with Store(new).transaction():
+        pass
+    assert schema_of(old) == schema_of(new) != []
