@@ -173,7 +173,18 @@ def test_asking_for_another_try_after_compaction_is_enough(desk):
     assert desk.record("still not working") == []
     desk.save("now", SECOND, age=60)
     desk.history = [SUMMARY]
-    assert len(desk.record("try something else")) == 1
+    assert desk.record("try something else") == [
+        'changed `app/[id]/auth.py`; the user: "still not working"',
+        'ran `npm run migrate`; the user: "try something else"',
+    ]
+
+
+@pytest.mark.parametrize("before", ["don't touch the ledger folder", "what is a monad?"])
+def test_a_first_report_after_mere_talk_opens_its_own_trouble(desk, before):
+    desk.save("now", exchange(before) + FIRST + SECOND)
+    desk.history = [SUMMARY]
+    note = desk.say("same error", cwd=desk.cwd)
+    assert 'Already tried for "the login gives a 500"' in note
 
 
 def test_only_the_same_repository_and_the_last_two_weeks_count(desk, tmp_path):

@@ -36,6 +36,10 @@ class Trouble:
     failed: list[tuple[list[Exchange], str]] = field(default_factory=list)
     """The work, and what the person said of it."""
 
+    @property
+    def worked_on(self) -> bool:
+        return bool(self.failed) or any(each.calls for each in self.untested)
+
 
 def read_attempts(context: TurnContext, outcome_of: OutcomeOf) -> tuple[str, dict[str, list[str]]]:
     """What the trouble in hand first was, and a line for each failed attempt, with strings
@@ -98,9 +102,9 @@ def _file(
     # One shared word among many is chance.
     named = 2 * count + (outcome == "failed") >= len(telling) and count > 0
     if adjacent:
-        follows = (
-            not specific or says("goes on", each.typed) or (outcome != "unknown" and not strict)
-        )
+        # Where nothing was tried, a report on a new subject is a first report.
+        judges = outcome != "unknown" and not strict and troubles[-1].worked_on
+        follows = not specific or says("goes on", each.typed) or judges
     else:
         follows = not words and outcome == "failed"
     known = troubles and (named or follows)
