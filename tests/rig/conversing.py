@@ -87,6 +87,11 @@ class Gauge:
         return self.text
 
 
+def answered(chat, name):
+    """Whether a call of this source has ended."""
+    return any(":slow:" not in key for key, *_ in chat.profile.store.scan(f"source:{name}:"))
+
+
 def missing(note):
     """The sources that a note, which says nothing else, says could not be read."""
     _, line, _ = note.split("\n")

@@ -13,6 +13,8 @@ import httpx
 
 from .server import Response, Server
 
+AT_TEN = ("DTSTART:20260302T100000Z", "DTEND:20260302T103000Z")
+EMPTY = "Nothing more is in the calendar until the end of Sun 15 Mar."
 _SKILL_SCRIPT = """\
 import argparse, os, pathlib, sys
 parser = argparse.ArgumentParser()
@@ -45,6 +47,18 @@ def meeting(title, start, *lines):
 def calendar(*parts):
     lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//attune//tests//EN", *parts]
     return "\n".join([*lines, "END:VCALENDAR", ""]).replace("\n", "\r\n")
+
+
+def source_of(bench, content, **options):
+    path = bench.home / "my calendar.ics"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return bench.source("calendar", urls=[str(path)], **options)
+
+
+def agenda(bench, *parts, **options):
+    """Without its first sentence, if it lists anything."""
+    text = bench.ask(source_of(bench, calendar(*parts), **options))
+    return text.partition(". ")[2] if text.startswith("Calendar") else text
 
 
 class Feed(Server):
