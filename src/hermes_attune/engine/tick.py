@@ -1,6 +1,6 @@
 """One check of the sources outside any turn. It makes no model call."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from ..core.speaker import LOCAL, ids_of
 from ..proactive import desktop
@@ -30,14 +30,15 @@ def tick(
     settings, parts = profile.settings(), []
     if not (settings.proactive.enabled or settings.proactive.brief):
         return ""
-    local = datetime.fromtimestamp(now, zone_of(profile, audience.person))
+    zone = zone_of(profile, audience.person)
+    local = datetime.fromtimestamp(now, zone)
     failed = bool(delivery and delivery.last_one_failed)
     # The person chose its hour, so quiet hours and the daily cap do not hold the brief.
     wanted = audience.person and not wants_quiet(profile, audience, now)
     if (hour := settings.proactive.brief) and wanted and claim_brief(profile, hour, local, failed):
         parts.append(write_brief(profile, sources, audience.person, local))
     if settings.proactive.enabled:
-        parts.append(_alerts(profile, sources, audience, local, delivery))
+        parts.append(_alerts(profile, sources, audience, now, zone, delivery))
     profile.store.prune(now, settings.retention_days)
     message = "\n\n".join(filter(None, parts))
     if message and settings.proactive.desktop and not failed:
@@ -52,10 +53,10 @@ def _alerts(
     profile: Profile,
     sources: Sources,
     audience: Audience,
-    local: datetime,
+    now: float,
+    zone: tzinfo,
     delivery: Delivery | None,
 ) -> str:
-    now, zone = local.timestamp(), zone_of(profile, audience.person)
     findings = sources.check_alerts(audience.person, now)
     if not (due := claim_due(profile, findings, audience, now, zone, delivery)):
         return ""

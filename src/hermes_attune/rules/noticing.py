@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from ..text.tokens import words_of
 from .grammar import ENDINGS, Forms, Grammar, folded, grammar_of, grammars_for
-from .rule import MAX_QUOTE_CHARS, Scope
+from .rule import MAX_QUOTE_CHARS, SCOPES, Scope
 
 _SENTENCE = re.compile(r"(?:\d+\. )?[^\s!?。](?:[^\n.!?。]|\.(?=[!-~])|(?<= )\.)*[.!?。]*")
 _QUOTATION = re.compile(
@@ -181,8 +181,7 @@ def _forbids(quote: str) -> list[str]:
 
 def _marked(grammar: Grammar, text: str) -> Scope | None:
     """The shortest scope that the words name."""
-    scopes: tuple[Scope, ...] = ("turn", "task", "lasting")
-    return next((scope for scope in scopes if grammar[scope].search(text)), None)
+    return next((scope for scope in SCOPES if grammar[scope].search(text)), None)
 
 
 def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
